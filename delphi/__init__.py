@@ -6,12 +6,13 @@
 215938000000.0
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from delphi.errors import BadInput, BudgetSpent, DelphiError, ModelUnavailable, SourceUnavailable
 
 if TYPE_CHECKING:
-    from delphi.api import Diff, Note, OwnValue, diff, estimate, facts, research, value
+    from delphi.api.notes import Diff, Note, OwnValue, diff, estimate, facts, research, value
     from delphi.render.house import House
 
 __all__ = [
@@ -31,11 +32,15 @@ __all__ = [
     "value",
 ]
 
+_HOMES = {
+    "api.notes": ("Diff", "Note", "OwnValue", "diff", "estimate", "facts", "research", "value"),
+    "render.house": ("House",),
+}
+
 
 def __getattr__(name: str) -> object:
-    """Loads the desk on first use, so that `delphi --help` does not wait for numpy."""
-    if name in __all__:
-        from delphi import api
-
-        return getattr(api, name)
+    """Loads each subject on first use, so that `delphi --help` does not wait for numpy."""
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"delphi.{module}"), name)
     raise AttributeError(f"module 'delphi' has no attribute {name!r}")

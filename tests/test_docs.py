@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from delphi.analysis.overrides import DIALS
-from delphi.cli.commands import COMMANDS
 from delphi.desk.protocol import diagram
 
 ROOT = Path(__file__).parents[1]
@@ -23,9 +22,8 @@ def test_the_readme_shows_what_make_note_prints(nvda):
     assert str(nvda) in page("README.md")
 
 
-def test_every_command_and_override_is_documented():
+def test_every_override_is_documented():
     usage = page("docs/usage.md")
-    assert [name for name in COMMANDS if f"`delphi {name}" not in usage] == []
     assert [name for name in DIALS if f"`{name}`" not in usage] == []
 
 

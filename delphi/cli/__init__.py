@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from delphi.cli.arguments import parser
 from delphi.cli.output import complain
@@ -23,9 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(200_000)
     try:
         options = parser().parse_args(arguments)
-        from delphi.cli.commands import COMMANDS
-
-        code = COMMANDS[options.command](options)
+        module, _, function = options.run.partition(".")
+        code: int = getattr(import_module(f"delphi.cli.{module}"), function)(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -1,13 +1,11 @@
 """One function a command. Each returns the exit code."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from delphi import api
 from delphi.analysis.stages import reported_facts
-from delphi.cli import notes
+from delphi.api import notes as api
 from delphi.cli.options import sources
 from delphi.cli.output import AUDIT_FAILED, show, show_json
 from delphi.desk.assignment import check_date, check_peers
@@ -92,18 +90,6 @@ def doctor(options: Namespace) -> int:
         width = max(len(check.name) for check in checks)
         show("\n".join(f"{marks[check.ok]:5}{check.name:{width}}  {check.detail}" for check in checks))
     return SourceUnavailable.exit_code if options.live and any(check.ok is False for check in checks) else 0
-
-
-def _imported_on_use(module: str, name: str) -> Callable[[Namespace], int]:
-    return lambda options: getattr(import_module(f"delphi.cli.{module}"), name)(options)
-
-
-COMMANDS: dict[str, Callable[[Namespace], int]] = {
-    "note": notes.run,
-    "passages": _imported_on_use("passages", "run"),
-    **{name: _imported_on_use("modelling", name) for name in ("value", "assumptions", "diff")},
-    **{one.__name__: one for one in (facts, verify, explain, snapshot, template, doctor)},
-}
 
 
 def _snapshot(options: Namespace, peers: Sequence[str] | None = (), text: bool = False) -> Snapshot:

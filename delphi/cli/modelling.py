@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from delphi import api
+from delphi.api import notes as api
 from delphi.cli.options import assignment_options
 from delphi.cli.output import AUDIT_FAILED, complain, show, show_json
 from delphi.errors import BadInput

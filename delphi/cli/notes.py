@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from delphi import api
+from delphi.api import notes as api
 from delphi.cli.options import assignment_options
 from delphi.cli.output import AUDIT_FAILED, complain, show, show_json, tell
 from delphi.desk.assignment import Assignment

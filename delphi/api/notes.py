@@ -1,4 +1,4 @@
-"""The public calls."""
+"""The public calls on one company and its note."""
 
 import difflib
 import re

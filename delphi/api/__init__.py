@@ -1,0 +1,1 @@
+"""The public calls, a module to each subject. Import them from `delphi`."""

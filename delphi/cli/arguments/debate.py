@@ -1,0 +1,7 @@
+"""The debate."""
+
+from delphi.cli.arguments.groups import Command
+
+
+def declare(command: Command) -> None:
+    pass

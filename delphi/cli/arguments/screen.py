@@ -1,0 +1,7 @@
+"""The screen and the monthly run."""
+
+from delphi.cli.arguments.groups import Command
+
+
+def declare(command: Command) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""The commands that talk to a broker or an assistant."""
+
+from delphi.cli.arguments.groups import Command
+
+
+def declare(command: Command) -> None:
+    pass

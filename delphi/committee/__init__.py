@@ -1,0 +1,1 @@
+"""Many views of one company: the debate, its diagnostics, and the investor panel."""
