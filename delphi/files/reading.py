@@ -1,11 +1,10 @@
-"""Reads and writes files so that a damaged one is named and an interrupted write leaves nothing behind."""
+"""Reads a file within its limits, so that a damaged or oversized one is refused by name."""
 
 import gzip
 import json
-import os
 import zlib
-from collections.abc import Mapping
 from contextlib import suppress
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,10 +23,14 @@ def damaged(path: Path, cause: str) -> BadInput:
     return BadInput(f"{path} cannot be used: {cause}. Replace it with a complete copy.")
 
 
+def _opened(path: Path) -> BufferedReader:
+    return path.open("rb")
+
+
 def read_bytes(path: Path) -> bytes:
     """A file's content, plain or gzipped whatever its name, up to `MAX_BYTES` once unpacked."""
     try:
-        with path.open("rb") as raw:
+        with _opened(path) as raw:
             packed = raw.peek(2)[:2] == _GZIP_MAGIC
             content = (gzip.GzipFile(fileobj=raw) if packed else raw).read(MAX_BYTES + 1)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -72,24 +75,3 @@ def read_model(path: Path, model: type[Model], noun: str) -> Model:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "top level"
         raise damaged(path, f"it is not a valid {noun} ({place}: {first['msg']})") from error
-
-
-def write_all(contents: Mapping[Path, str | bytes]) -> None:
-    """Write every file beside its place, and move them in only when all are whole. A `.gz` name is gzipped."""
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in contents}
-    try:
-        for path, draft in drafts.items():
-            if path.is_dir():
-                raise BadInput(f"{path} is a folder, so it cannot be written. Move it or choose another place.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            given = contents[path]
-            content = given.encode() if isinstance(given, str) else given
-            draft.write_bytes(gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
-        for path, draft in drafts.items():
-            draft.replace(path)
-    except OSError as error:
-        raise BadInput(f"{path} cannot be written: {error.strerror}. Choose another folder or free space.") from error
-    finally:
-        for draft in drafts.values():
-            with suppress(OSError):
-                draft.unlink()
