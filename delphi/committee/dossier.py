@@ -1,0 +1,39 @@
+"""What the debate and the panel argue from."""
+
+from delphi.agents.mind import Brief
+from delphi.agents.rules import RuleMind
+from delphi.analysis import stages
+from delphi.analysis.first_pass import add_first_pass
+from delphi.desk.casefile import Casefile
+from delphi.desk.reading import search_of
+from delphi.evidence.ledger import Overrides
+from delphi.evidence.references import Evidence
+from delphi.evidence.snapshot import Snapshot
+from delphi.filings.embedders import Embedder
+
+
+class Dossier:
+    """A snapshot with its reported facts, ratios, scores, peers' multiples and default case, before any judgment.
+
+    `unfit` says why the company has no first-pass value, if it has none; the ledger then holds all the rest. The
+    search builds its index when first asked.
+    """
+
+    def __init__(
+        self, snapshot: Snapshot, overrides: Overrides | None = None, embedder: Embedder | None = None
+    ) -> None:
+        self.snapshot = snapshot
+        self.ledger = stages.reported_facts(snapshot, overrides)
+        self.search = search_of(snapshot.passages, embedder)
+        self.unfit = add_first_pass(self.ledger, snapshot)
+        self._case = Casefile(snapshot, self.ledger, self.search, unfit=self.unfit)
+        self._case.update(plan=stages.follow_plan(snapshot, self.ledger, RuleMind().plan(self.brief)))
+
+    @property
+    def evidence(self) -> Evidence:
+        return self._case.evidence
+
+    @property
+    def brief(self) -> Brief:
+        """As an agent of the desk would see it after the plan, for the rules' `Reader` and the evidence pack."""
+        return self._case.brief()
