@@ -15,6 +15,7 @@ from delphi.sources.saved import names_a_file, saved_snapshot
 from delphi.sources.tickers import normalise_ticker
 
 if TYPE_CHECKING:
+    from delphi.sources.bars import Bars
     from delphi.sources.folder import DataFolder
     from delphi.sources.live import LiveData
     from delphi.sources.user import UserFiles
@@ -69,6 +70,36 @@ class Feed:
 
             return with_documents(snapshot, [Path(place) for place in self.documents])
         return snapshot
+
+    def bars(
+        self,
+        subject: Place,
+        as_of: date | None = None,
+        *,
+        since: date | None = None,
+        opens: bool = True,
+        dollars: bool = False,
+    ) -> "Bars | None":
+        """Daily prices up to `as_of`, or None if there are none. `subject` may be a fund, such as the index.
+
+        A service is asked to reach back to `since`. With `dollars`, a folder's or service's prices are converted.
+        A fixture, a saved snapshot and the user's own file give closes only, in their own currency.
+        """
+        from delphi.sources.bars import snapshot_bars, snapshot_index
+        from delphi.sources.prices import INDEX
+
+        is_index = not names_a_file(subject) and normalise_ticker(str(subject)) == INDEX
+        if not names_a_file(subject) and (is_index or self.prices is None):
+            if self._folder:
+                return self._folder.bars(str(subject), as_of, opens=opens, dollars=dollars)
+            if self.live:
+                return self._services.bars(str(subject), as_of, since=since, opens=opens, dollars=dollars)
+        if is_index:
+            bars = snapshot_index(fixture_snapshot(fixture_tickers()[0]))
+        else:
+            bars = snapshot_bars(self.snapshot(subject, None, (), text=False))
+        bars = bars and bars.until(as_of or date.max)
+        return bars if bars and bars.days else None
 
     def _base(self, subject: Place, as_of: date | None, peers: Sequence[str] | None, text: bool) -> Snapshot | None:
         if names_a_file(subject):

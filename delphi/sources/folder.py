@@ -8,6 +8,8 @@ from pathlib import Path
 from delphi.errors import BadInput
 from delphi.evidence.snapshot import Gap, Kind, Listing, Market, PastYear, Snapshot
 from delphi.evidence.statements import Line, Shares
+from delphi.sources.bar_files import read_bars
+from delphi.sources.bars import Bars
 from delphi.sources.consensus import build_consensus
 from delphi.sources.conversions import quoted_estimates, read_conversions
 from delphi.sources.digests import digest_of
@@ -28,7 +30,7 @@ from delphi.sources.sec.factbook import Filing
 from delphi.sources.sec.shares import share_gaps
 from delphi.sources.sec.statements import statement_gaps
 from delphi.sources.shelf import Shelf
-from delphi.sources.tickers import exchange_of, normalise_ticker
+from delphi.sources.tickers import cik_of, exchange_of, normalise_ticker
 from delphi.sources.yields import build_risk_free
 
 _NO_BREAKDOWNS = Gap(topic="segments", reason="Revenue by segment, product and region is not on file.")
@@ -107,6 +109,13 @@ class DataFolder:
                 *macro_gaps,
             ),
         )
+
+    def bars(self, ticker: str, as_of: date | None = None, *, opens: bool = True, dollars: bool = False) -> Bars | None:
+        """None if no price is on file by `as_of`. A fund has bars too: no statements are needed."""
+        ticker, as_of = normalise_ticker(ticker), as_of or date.max
+        if cik_of(ticker) is not None:
+            ticker = identify(self.shelf, ticker, as_of).ticker
+        return read_bars(self._foreign, ticker, as_of, opens=opens, dollars=dollars)
 
     def _last_day(self, ticker: str) -> date:
         if exchange_of(ticker):

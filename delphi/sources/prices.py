@@ -113,9 +113,13 @@ def _window(closes: Series) -> Series:
     return closes.since(years_before(closes.days[-1], HISTORY_YEARS))
 
 
-def _last_break(closes: Series) -> date | None:
+def breaks_in(closes: Series) -> list[date]:
     moves = zip(closes.days[1:], pairwise(closes.values), strict=True)
-    return max((when for when, (before, after) in moves if not before / BREAK < after < before * BREAK), default=None)
+    return [when for when, (before, after) in moves if not before / BREAK < after < before * BREAK]
+
+
+def _last_break(closes: Series) -> date | None:
+    return max(breaks_in(closes), default=None)
 
 
 def _history(closes: Series, index: Index | None, factor: float, adjusted: bool) -> PriceHistory:

@@ -39,7 +39,7 @@ def _tidy_series(content: str, columns: tuple[str, str]) -> Series | None:
     """A file as a service writes it, read in one sweep. None for anything else, which is then read row by row."""
     header, _, body = content.partition("\n")
     names = header.split(",")
-    days_named, values_named = ([name for name in column.split("|") if name in names] for column in columns)
+    days_named, values_named = ([name for name in c.rstrip("?").split("|") if name in names] for c in columns)
     if days_named != names[:1] or len(values_named) != 1 or len(set(header.lower().split(","))) < len(names):
         return None
     place = names.index(values_named[0])

@@ -1,12 +1,14 @@
 """A snapshot from the live services."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import date, datetime
 from functools import partial
 
 from delphi.errors import BadInput, SourceUnavailable
 from delphi.evidence.snapshot import Gap, Snapshot
+from delphi.sources.bars import Bars
 from delphi.sources.folder import DataFolder
 from delphi.sources.foreign_shelf import ForeignShelf
 from delphi.sources.fx import Rates
@@ -42,18 +44,35 @@ class LiveData:
         With `text`, the latest reports are fetched and read too.
         """
         settings, now = self._settings, self._settings.clock.now()
-        today = now.astimezone(NEW_YORK).date()
-        as_of = as_of or today
-        if not _EARLIEST <= as_of <= today:
-            raise BadInput(
-                f"{as_of} is not between {_EARLIEST} and today in New York, {today}. Choose another --as-of."
-            )
+        as_of = _reachable(as_of, now)
         subject = normalise_ticker(ticker)
         named = None if peers is None else [normalise_ticker(peer) for peer in peers]
         if not settings.contact and not all(map(exchange_of, [subject, *(named or ())])):
             raise no_contact()
+        with self._run(as_of, now) as run:
+            return run.snapshot(subject, named, text)
+
+    def bars(
+        self, ticker: str, as_of: date | None, *, since: date | None = None, opens: bool = True, dollars: bool = False
+    ) -> Bars | None:
+        """None if Yahoo Finance knows no price by `as_of`."""
+        now = self._settings.clock.now()
+        as_of = _reachable(as_of, now)
+        with self._run(since or as_of, now) as run:
+            return run.bars(normalise_ticker(ticker), as_of, opens, dollars)
+
+    @contextmanager
+    def _run(self, as_of: date, now: datetime) -> Iterator["_Run"]:
+        settings = self._settings
         with closing(Cache(settings.home)) as cache, closing(Transport(settings, cache)) as transport:
-            return _Run(Fetcher(transport, cache, now), settings, as_of, now).snapshot(subject, named, text)
+            yield _Run(Fetcher(transport, cache, now), settings, as_of, now)
+
+
+def _reachable(as_of: date | None, now: datetime) -> date:
+    today = now.astimezone(NEW_YORK).date()
+    if as_of and not _EARLIEST <= as_of <= today:
+        raise BadInput(f"{as_of} is not between {_EARLIEST} and today in New York, {today}. Choose another --as-of.")
+    return as_of or today
 
 
 class _Run:
@@ -81,6 +100,12 @@ class _Run:
             gaps.append(Gap(topic="sources", reason="Every source was read through a mirror, not from the service."))
         self._fetcher.remember_absences()
         return Snapshot(**dict(snapshot) | {"origin": "live", "gaps": tuple(gaps)})
+
+    def bars(self, subject: str, as_of: date, opens: bool, dollars: bool) -> Bars | None:
+        ticker = subject if cik_of(subject) is None else self._look_up(subject)[0]
+        bars = DataFolder(self._shelf).bars(ticker, as_of, opens=opens, dollars=dollars)
+        self._insist(f"prices/{ticker}.csv")
+        return bars and replace(bars, caveats=(*bars.caveats, *(gap.reason for gap in self._fetcher.gaps())))
 
     def _cut(self, folder: DataFolder, ticker: str, peers: Sequence[str] | None) -> Snapshot:
         try:

@@ -93,15 +93,15 @@ def _prices(ticker: Any, period: str, now: datetime) -> str:
         session["start"].date() > today or (session["end"].date() == today and now >= session["end"] + _SETTLING)
     )
     rows = []
-    columns = (table[name].tolist() for name in ("Close", "Dividends", "Stock Splits"))
-    for when, close, dividend, ratio in zip(table.index.date, *columns, strict=True):
+    columns = (table[name].tolist() for name in ("Open", "Close", "Dividends", "Stock Splits"))
+    for when, first, close, dividend, ratio in zip(table.index.date, *columns, strict=True):
         finished = when < today or (when == today and over)
         # Closes are single-precision floats: digits past the seventh are noise.
-        quoted = f"{close:.7g}" if finished and close > 0 else ""
-        rows.append((when, quoted, dividend if dividend > 0 else "", ratio if ratio > 0 else ""))
+        quoted, opened = (f"{price:.7g}" if finished and price > 0 else "" for price in (close, first))
+        rows.append((when, quoted, dividend if dividend > 0 else "", ratio if ratio > 0 else "", opened))
     if not any(row[1] for row in rows):
         raise empty()
-    return _csv(("Date", "Close", "Dividend", "Ratio"), rows)
+    return _csv(("Date", "Close", "Dividend", "Ratio", "Open"), rows)
 
 
 def _fundamentals(ticker: Any, now: datetime, statements: bool) -> str:
