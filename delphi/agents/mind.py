@@ -32,8 +32,8 @@ class Search(Protocol):
 
 
 @dataclass(frozen=True)
-class Brief:
-    """All that an agent may know when it is called. `unfit` says why the company cannot be rated, if it cannot."""
+class Papers:
+    """What any agent may read about one company. `unfit` says why the company cannot be rated, if it cannot."""
 
     evidence: Evidence
     search: Search
@@ -45,6 +45,12 @@ class Brief:
     peers: tuple[PeerEntry, ...]
     splits: tuple[Split, ...]
     unfit: str | None
+
+
+@dataclass(frozen=True)
+class Brief(Papers):
+    """All that an agent at the desk may know when it is called: the papers, and the work on them so far."""
+
     plan: Plan
     views: tuple[View, ...]
     rating: Rating

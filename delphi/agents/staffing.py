@@ -1,41 +1,38 @@
 """Who sits in each seat, and on what terms."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Unpack
+from typing import TypeGuard, Unpack
 
 from delphi.agents.mind import Seat
 from delphi.agents.model.budget import Budget, Price, list_price
 from delphi.agents.model.cache import ReplyCache
-from delphi.agents.model.meter import Meter
 from delphi.agents.model.mind import ModelMind
 from delphi.agents.model.prompts import SMALLEST_CONTEXT
 from delphi.agents.model.providers import Endpoint, endpoints
-from delphi.agents.model.rehearsal import Rehearsal
 from delphi.agents.model.speaker import Speaker
 from delphi.agents.rules import RuleMind
+from delphi.agents.sitting import RULES, Sitting
 from delphi.agents.team import DUTIES, Team
 from delphi.agents.terms import Terms
 from delphi.errors import BadInput
-from delphi.evidence.note import Usage
 from delphi.home import home
 
-RULES = "rules"
 _DEFAULT = "default"
 _HOSTED_TIMEOUT, _LOCAL_TIMEOUT = 180.0, 900.0
 _LEAST = {"budget": 0.0, "token_budget": 0, "context": SMALLEST_CONTEXT, "timeout": 0.01}
 
 
 class Staff:
-    """Keep one for many notes, so that they share the budget."""
+    """Keep one for many pieces of work, so that they share the budget. `roles` are those that `model` may name."""
 
-    def __init__(self, model: object, **terms: Unpack[Terms]) -> None:
+    def __init__(self, model: object, roles: Sequence[str] = tuple(Seat), /, **terms: Unpack[Terms]) -> None:
         _check(terms)
-        self._terms, self._seats = terms, _seating(model)
+        self._terms, self._seats = terms, _seating(model, roles)
         self._cache = ReplyCache(home() / "replies", terms.get("fresh", False))
         self._budget = Budget(terms.get("budget"), terms.get("token_budget"))
-        named = [one for one in self._seats.values() if isinstance(one, str) and one != RULES]
+        named = [one for one in self._seats.values() if _is_model(one)]
         self._speakers = {name: self._speaker(one) for name, one in endpoints(named, terms.get("base_url")).items()}
 
     def check(self) -> None:
@@ -45,31 +42,27 @@ class Staff:
             self._cache.check()
 
     @contextmanager
-    def team(self, rehearse: bool = False) -> Iterator[Team]:
-        """The agents for one note. In a rehearsal no model is called, and the usage is an estimate."""
-        meter, anonymise = Meter(), self._terms.get("anonymise", False)
-        agents: dict[Seat, object] = {}
-        for seat, one in self._seats.items():
-            if isinstance(one, str) and one != RULES:
-                speaker = self._speakers[one]
-                agents[seat] = (
-                    Rehearsal(speaker, meter, anonymise) if rehearse else ModelMind(seat, speaker, meter, anonymise)
-                )
-            else:
-                agents[seat] = RuleMind() if rehearse or isinstance(one, str) else one
+    def sitting(self, rehearse: bool = False) -> Iterator[Sitting]:
+        """One piece of work, with its own meter. In a rehearsal no model is called, and the usage is an estimate."""
+        players = {str(seat): self._name(one) for seat, one in self._seats.items()}
+        speakers = {seat: self._speakers[one] for seat, one in self._seats.items() if _is_model(one)}
+        sitting = Sitting(players, speakers, self._terms.get("anonymise", False), rehearse)
         try:
-            yield Team(agents, lambda: self._usage(meter))
+            yield sitting
         finally:
-            meter.closed.set()
+            sitting.meter.closed.set()
 
-    def _usage(self, meter: Meter) -> Usage:
-        roles = {str(seat): self._name(one) for seat, one in self._seats.items()}
-        mind = ", ".join(dict.fromkeys(roles.values()))
-        if mind == RULES:
-            return Usage(mind=RULES)
-        if not self._speakers:
-            return Usage(mind=mind, roles=roles)
-        return meter.usage(mind).model_copy(update={"roles": roles, "anonymised": self._terms.get("anonymise", False)})
+    @contextmanager
+    def team(self, rehearse: bool = False) -> Iterator[Team]:
+        """The desk's agents for one note."""
+        with self.sitting(rehearse) as sitting:
+            agents: dict[Seat, object] = {}
+            for seat in Seat:
+                if _is_model(one := self._seats[seat]):
+                    agents[seat] = ModelMind(seat, sitting)
+                else:
+                    agents[seat] = RuleMind() if rehearse or isinstance(one, str) else one
+            yield Team(agents, sitting.usage)
 
     def _name(self, agent: object) -> str:
         if not isinstance(agent, str):
@@ -88,16 +81,24 @@ class Staff:
         return Speaker(endpoint, price, terms.get("context") or provider.context, timeout, self._cache, self._budget)
 
 
-def _seating(model: object) -> dict[Seat, object]:
+def _is_model(agent: object) -> TypeGuard[str]:
+    return isinstance(agent, str) and agent != RULES
+
+
+def _seating(model: object, roles: Sequence[str]) -> dict[str, object]:
     """One agent for all seats, or a mapping by role in which `default` fills the rest. Failing that, the rules do."""
     given = model if isinstance(model, Mapping) else {_DEFAULT: model}
     named = {str(role).strip().lower(): agent for role, agent in given.items()}
-    roles = [*(seat.lower() for seat in Seat), _DEFAULT]
-    for role in named.keys() - roles:
-        raise BadInput(f"{role[:40]!r} is not a role. Choose from {', '.join(roles)}.")
-    seats = {seat: named.get(seat.lower(), named.get(_DEFAULT, RULES)) for seat in Seat}
+    known = [*(seat.lower() for seat in roles), _DEFAULT]
+    for role in named.keys() - known:
+        raise BadInput(f"{role[:40]!r} is not a role. Choose from {', '.join(known)}.")
+    seats = {seat: named.get(seat.lower(), named.get(_DEFAULT, RULES)) for seat in roles}
     for seat, agent in seats.items():
-        if not isinstance(agent, str) and not all(callable(getattr(agent, duty, None)) for duty in DUTIES[seat]):
+        if isinstance(agent, str):
+            continue
+        if not isinstance(seat, Seat):
+            raise BadInput(f"The {seat} must be a PROVIDER/NAME, or `rules`.")
+        if not all(callable(getattr(agent, duty, None)) for duty in DUTIES[seat]):
             raise BadInput(
                 f"The {seat} must be a PROVIDER/NAME, or an agent with the methods {' and '.join(DUTIES[seat])}."
             )

@@ -1,24 +1,48 @@
 """The Auditor. It is code, and it trusts nobody: not the agents, not the desk, not a saved file."""
 
+from collections.abc import Iterable
+from datetime import date
+
+from delphi.analysis.reported import open_ledger
 from delphi.audit.call import call_findings
-from delphi.audit.claims import claim_findings
-from delphi.audit.figures import date_findings, figure_findings, source_findings
+from delphi.audit.claims import claim_findings, condition_findings
+from delphi.audit.figures import checksum_findings, date_findings, figure_findings, source_findings
 from delphi.evidence.claim import claims_in
 from delphi.evidence.note import AuditReport, Finding, NoteData
+from delphi.evidence.references import Evidence
 from delphi.evidence.snapshot import Snapshot
+
+
+def audit_evidence(
+    said: object,
+    evidence: Evidence,
+    as_of: date,
+    own: Iterable[Finding] = (),
+    *,
+    sources: Evidence | None = None,
+    fetched_again: bool = False,
+) -> AuditReport:
+    """Check every fact, and every claim inside `said`, a model or a tuple. Given `sources`, check against them too.
+
+    `own` are the findings of the checks that only this kind of result needs.
+    """
+    facts = evidence.facts
+    findings = [*figure_findings(facts), *date_findings(evidence, as_of), *claim_findings(said, evidence), *own]
+    if sources:
+        findings += source_findings(evidence, sources, fetched_again)
+    return AuditReport(
+        claims=sum(1 for _ in claims_in(said)),
+        recomputed=sum(fact.formula is not None for fact in facts.values()),
+        sourced=sum(fact.source is not None for fact in facts.values()),
+        findings=tuple(findings),
+    )
 
 
 def audit(note: NoteData, snapshot: Snapshot | None = None, *, fetched_again: bool = False) -> AuditReport:
     """Check a note against itself and, given a snapshot, against its sources."""
-    findings = [*figure_findings(note), *date_findings(note), *claim_findings(note), *call_findings(note)]
-    if snapshot:
-        findings += source_findings(note, snapshot, fetched_again)
-    return AuditReport(
-        claims=sum(1 for _ in claims_in(note)),
-        recomputed=sum(fact.formula is not None for fact in note.facts.values()),
-        sourced=sum(fact.source is not None for fact in note.facts.values()),
-        findings=tuple(findings),
-    )
+    own = [*checksum_findings(note.checksum, note.expected_checksum()), *condition_findings(note), *call_findings(note)]
+    sources = _sources(snapshot) if snapshot else None
+    return audit_evidence(note, note.evidence, note.as_of, own, sources=sources, fetched_again=fetched_again)
 
 
 def audit_again(note: NoteData, snapshot: Snapshot | None = None) -> AuditReport:
@@ -27,3 +51,7 @@ def audit_again(note: NoteData, snapshot: Snapshot | None = None) -> AuditReport
         fault = Finding(check="call", place="status", message="the note was vetoed, and carries no call")
         return AuditReport(claims=0, recomputed=0, sourced=0, findings=(fault,))
     return audit(note, snapshot, fetched_again=snapshot is not None and snapshot.origin == "live")
+
+
+def _sources(snapshot: Snapshot) -> Evidence:
+    return Evidence(snapshot.company.name, open_ledger(snapshot).facts, {one.id: one for one in snapshot.passages})

@@ -9,18 +9,20 @@ from delphi.evidence.claim import claims_in
 from delphi.evidence.fact import Facts
 from delphi.evidence.judgments import WATCHED, Condition
 from delphi.evidence.note import Finding, NoteData
-from delphi.evidence.references import read_out
+from delphi.evidence.references import Evidence, read_out
 
 
-def claim_findings(note: NoteData) -> Iterator[Finding]:
-    evidence = note.evidence
-    for place, claim in claims_in(note):
+def claim_findings(said: object, evidence: Evidence) -> Iterator[Finding]:
+    for place, claim in claims_in(said):
         for fault in claim.citation_faults(evidence):
             yield Finding(check="citation", place=place, message=fault.rule)
         for fault in claim.breaches(evidence):
             yield Finding(check="boundary", place=place, message=fault.rule)
         if claim.reading != read_out(claim.text, evidence):
             yield Finding(check="figure", place=place, message="its reading is not what its references give")
+
+
+def condition_findings(note: NoteData) -> Iterator[Finding]:
     for position, condition in enumerate(note.synthesis.conditions):
         if not is_sound(condition, note.facts):
             message = "its threshold is not a level of its fact at which the call changes"

@@ -1,14 +1,15 @@
-"""Every figure recomputes, matches its source, and was known by the note's date."""
+"""Every figure recomputes, matches its source, and was known on the day."""
 
 import math
 from collections.abc import Iterator
+from datetime import date
 from graphlib import CycleError, TopologicalSorter
 
-from delphi.analysis.reported import open_ledger
 from delphi.evidence.fact import Fact, Facts
 from delphi.evidence.formulas import REGISTRY, Calculator
-from delphi.evidence.note import Finding, NoteData
-from delphi.evidence.snapshot import Snapshot, dates_in
+from delphi.evidence.note import Finding
+from delphi.evidence.references import Evidence
+from delphi.evidence.snapshot import dates_in
 
 TOLERANCE = 1e-9
 # What the services give only for the moment of asking, and so cannot be asked for again.
@@ -24,38 +25,41 @@ def agree(stored: object, expected: object) -> bool:
     return stored == expected
 
 
-def figure_findings(note: NoteData) -> Iterator[Finding]:
-    calculator = Calculator(note.facts)
-    for fact_id, fact in note.facts.items():
-        if fault := _fault(fact, note.facts, calculator):
+def figure_findings(facts: Facts) -> Iterator[Finding]:
+    calculator = Calculator(facts)
+    for fact_id, fact in facts.items():
+        if fault := _fault(fact, facts, calculator):
             yield Finding(check="figure", place=fact_id, message=fault)
     try:
-        TopologicalSorter({fact_id: fact.inputs or () for fact_id, fact in note.facts.items()}).prepare()
+        TopologicalSorter({fact_id: fact.inputs or () for fact_id, fact in facts.items()}).prepare()
     except CycleError as cycle:
         yield Finding(check="figure", place=cycle.args[1][0], message="it is computed from itself")
-    if note.checksum != note.expected_checksum():
-        message = "a sourced figure, an assumption, a lineage or some wording has changed since the note was written"
+
+
+def checksum_findings(stored: str, expected: str) -> Iterator[Finding]:
+    if stored != expected:
+        message = "a sourced figure, an assumption, a lineage or some wording has changed since it was written"
         yield Finding(check="figure", place="checksum", message=message)
 
 
-def date_findings(note: NoteData) -> Iterator[Finding]:
-    for place, item in (*note.facts.items(), *note.passages.items()):
-        if (latest := max(dates_in(item), default=note.as_of)) > note.as_of:
-            yield Finding(check="date", place=place, message=f"it dates from {latest}, after {note.as_of}")
+def date_findings(evidence: Evidence, as_of: date) -> Iterator[Finding]:
+    for place, item in (*evidence.facts.items(), *evidence.passages.items()):
+        if (latest := max(dates_in(item), default=as_of)) > as_of:
+            yield Finding(check="date", place=place, message=f"it dates from {latest}, after {as_of}")
 
 
-def source_findings(note: NoteData, snapshot: Snapshot, fetched_again: bool) -> Iterator[Finding]:
-    sourced, passages = open_ledger(snapshot).facts, snapshot.passages
-    for fact_id, fact in note.facts.items():
+def source_findings(evidence: Evidence, sources: Evidence, fetched_again: bool) -> Iterator[Finding]:
+    sourced = sources.facts
+    for fact_id, fact in evidence.facts.items():
         if fetched_again and fact_id.startswith(FLEETING):
             continue
         if fact.source and fact_id not in sourced:
             yield Finding(check="figure", place=fact_id, message="the sources do not hold it")
         elif fact.source and not agree(fact.value, sourced[fact_id].value):
-            message = f"the note has {_brief(fact.value)}, but its source gives {_brief(sourced[fact_id].value)}"
+            message = f"it is stored as {_brief(fact.value)}, but its source gives {_brief(sourced[fact_id].value)}"
             yield Finding(check="figure", place=fact_id, message=message)
-    for passage_id, passage in note.passages.items():
-        if passage not in passages:
+    for passage_id, passage in evidence.passages.items():
+        if passage != sources.passages.get(passage_id):
             yield Finding(check="citation", place=passage_id, message="the sources do not hold this passage")
 
 
@@ -64,7 +68,7 @@ def _fault(fact: Fact, facts: Facts, calculator: Calculator) -> str | None:
     if fact.formula and (fact.formula.name, fact.formula.version) not in REGISTRY:
         return f"its formula, {fact.formula.name} version {fact.formula.version}, is unknown"
     if lacking := [one for one in fact.inputs or () if one not in facts]:
-        return f"its input {lacking[0]} is not in the note"
+        return f"its input {lacking[0]} is missing"
     try:
         if fact.formula:
             expected = calculator.run(fact.formula, fact.inputs or ())
@@ -74,7 +78,7 @@ def _fault(fact: Fact, facts: Facts, calculator: Calculator) -> str | None:
         return f"it cannot be recomputed from its inputs ({error})"
     if agree(fact.value, expected):
         return None
-    return f"the note has {_brief(fact.value)}, but its inputs give {_brief(expected)}"
+    return f"it is stored as {_brief(fact.value)}, but its inputs give {_brief(expected)}"
 
 
 def _brief(value: object) -> str:

@@ -1,11 +1,12 @@
 """What the user asked of the desk, checked once and then applied to each company."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import date, datetime
 from pathlib import Path
-from typing import TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
+from delphi.agents.mind import Seat
 from delphi.agents.rules import RuleMind
 from delphi.agents.terms import Terms
 from delphi.analysis.overrides import by_fact_id
@@ -16,6 +17,9 @@ from delphi.evidence.ledger import Overrides
 from delphi.evidence.note import NoteData, State, Usage
 from delphi.filings.embedders import embedder_named
 from delphi.sources.feed import DateOrder, DecimalMark, Feed, Place
+
+if TYPE_CHECKING:
+    from delphi.agents.sitting import Sitting
 
 
 class Sources(TypedDict, total=False):
@@ -54,20 +58,20 @@ class Options(Sources, Terms, total=False):
 class Assignment:
     """Keep one for many companies, so that they share the data that has been read and the budget."""
 
-    def __init__(self, **options: Unpack[Options]) -> None:
+    def __init__(self, roles: Sequence[str] = tuple(Seat), /, **options: Unpack[Options]) -> None:
         for name in options.keys() - Options.__annotations__.keys():
             raise TypeError(f"{name!r} is not an option. Choose from {', '.join(Options.__annotations__)}.")
         self._overrides = by_fact_id(options.get("overrides") or {})
-        self._as_of, self._peers = check_date(options.get("as_of")), check_peers(options.get("peers"))
+        self.as_of, self.peers = check_date(options.get("as_of")), check_peers(options.get("peers"))
         self.feed = Feed(**cast(Sources, _part(options, Sources)))
         self._assumptions = options.get("assumptions")
         embeddings = options.get("embeddings")
-        self._embedder = embedder_named(embeddings, options.get("embeddings_url")) if embeddings else None
+        self.embedder = embedder_named(embeddings, options.get("embeddings_url")) if embeddings else None
         self.staff, terms = None, cast(Terms, _part(options, Terms))
         if options.get("model") is not None:
             from delphi.agents.staffing import Staff
 
-            self.staff = Staff(options["model"], **terms)
+            self.staff = Staff(options["model"], roles, **terms)
         elif terms.get("base_url") or terms.get("anonymise"):
             raise BadInput("A base URL and anonymising are for a language model. Name one with --model PROVIDER/NAME.")
 
@@ -79,15 +83,25 @@ class Assignment:
     def estimate(self, subject: Place) -> Usage:
         return self._run(subject, None, rehearse=True).usage
 
+    @contextmanager
+    def sitting(self, rehearse: bool = False) -> "Iterator[Sitting]":
+        """The staff, for a piece of work other than a note. With no model, the rules play every role."""
+        from delphi.agents.sitting import Sitting
+
+        if self.staff and not rehearse:
+            self.staff.check()
+        with self.staff.sitting(rehearse) if self.staff else nullcontext(Sitting()) as sitting:
+            yield sitting
+
     def _run(self, subject: Place, progress: Callable[[State, Usage], None] | None, rehearse: bool) -> NoteData:
-        snapshot = self.feed.snapshot(subject, self._as_of, self._peers)
+        snapshot = self.feed.snapshot(subject, self.as_of, self.peers)
         overrides: Overrides = self._overrides
         if self._assumptions is not None:
             from delphi.analysis.own_model import adopt
             from delphi.sources.model import read_model_file
 
             snapshot, overrides = adopt(read_model_file(Path(self._assumptions)), snapshot, self._overrides)
-        search = search_of(snapshot.passages, None if rehearse else self._embedder)
+        search = search_of(snapshot.passages, None if rehearse else self.embedder)
         with self.staff.team(rehearse) if self.staff else nullcontext(RuleMind()) as mind:
             on_state = (lambda state: progress(state, mind.usage())) if progress else None
             return Desk(snapshot, mind, overrides, search=search, progress=on_state).run()

@@ -9,10 +9,10 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from delphi.agents.model.mask import Mask
-from delphi.agents.model.pack import INERT, Pack, build_pack, inert, one_line
+from delphi.agents.model.pack import INERT, Pack, banded_pack, build_pack, inert, one_line
 from delphi.agents.model.review import Bounds
 from delphi.agents.model.schema import Schema, narrowed
-from delphi.agents.model.tasks import Task, argues_upside
+from delphi.agents.model.task import Task
 from delphi.agents.model.tokens import estimate_tokens
 from delphi.bundled import bundled
 from delphi.evidence.claim import Claim
@@ -46,11 +46,13 @@ def write_prompt(task: Task[Any], mask: Mask, context: int | None, terse: bool =
     most_output = min(MOST_OUTPUT, context // 5) if context else MOST_OUTPUT
     room = min(task.recipe.tokens, context - 2 * most_output) if context else task.recipe.tokens
     terse = terse or (context or SMALL_CONTEXT) < SMALL_CONTEXT
+    if task.bands is not None:
+        return replace(_written(task, mask, banded_pack(task.bands, task.papers, mask), terse), most_output=most_output)
     bare = _written(task, mask, Pack(), terse)
     # Every kind of claim in the schema repeats the ids that it may cite, and the pack counts them once.
     repeats = json.dumps(bare.schema).count('"citations": {') - 1
     tokens = round((room - bare.tokens) / (1 + 0.15 * repeats))
-    pack = build_pack(task.wants, task.brief, mask, tokens, task.recipe.for_facts)
+    pack = build_pack(task.wants, task.papers, mask, tokens, task.recipe.for_facts)
     return replace(_written(task, mask, pack, terse), most_output=most_output)
 
 
@@ -62,13 +64,15 @@ def _written(task: Task[Any], mask: Mask, pack: Pack, terse: bool) -> Prompt:
     heard = (one for claim in task.wants.claims for one in references(claim.text) if one.form == "quote")
     quotable = shown | {(one.ids[0], one.sentence) for one in heard}
     bounds = Bounds(choices | {"citations": citable}, counts, _LONGEST_TEXT[terse], quotable)
-    gaps = [gap for gap in task.brief.gaps if gap.warning or gap.topic in task.recipe.gaps]
+    banded = task.bands is not None
+    gaps = [gap for gap in task.papers.gaps if not banded and (gap.warning or gap.topic in task.recipe.gaps)]
     values = {
-        "task": task,
-        "brief": task.brief,
+        **task.given,
+        "seat": task.seat,
+        "brief": task.papers,
         "pack": pack,
         "terse": terse,
-        "upside": argues_upside(task.brief),
+        "banded": banded,
         "masked": mask.is_on,
         "most": {name: most for name, (_, most) in counts.items()},
         "choices": choices,
@@ -79,8 +83,8 @@ def _written(task: Task[Any], mask: Mask, pack: Pack, terse: bool) -> Prompt:
         "prose": lambda text: mask.prose(inert(text)),
         "said": lambda claim: _said(claim, mask),
     }
-    template = task.name if task.name in ("rebuttal", "revision") else task.seat.lower()
-    system, user = (_environment().get_template(f"{name}.txt").render(values).strip() for name in ("rules", template))
+    templates = (_environment().get_template(f"{name}.txt") for name in ("rules", task.template))
+    system, user = (template.render(values).strip() for template in templates)
     return Prompt(system, user, narrowed(task.reply, bounds), bounds, MOST_OUTPUT)
 
 

@@ -1,12 +1,9 @@
 """The shapes in which a model answers, and how each becomes the desk's own types. None has a numeric field."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Generic, TypeVar
-
-from pydantic import BaseModel, ConfigDict
 
 from delphi.agents.model.review import Review, Said
+from delphi.agents.model.task import Reply
 from delphi.evidence.claim import Claim
 from delphi.evidence.fact import Facts
 from delphi.evidence.judgments import (
@@ -30,16 +27,6 @@ from delphi.evidence.judgments import (
     Verdict,
     View,
 )
-
-Result = TypeVar("Result")
-
-
-class Reply(BaseModel, Generic[Result]):
-    model_config = ConfigDict(hide_input_in_errors=True)
-
-    @abstractmethod
-    def read(self, review: Review) -> Result:
-        """Without the claims that fail, each of which is noted in the review."""
 
 
 class PlanReply(Reply[Plan]):
@@ -92,7 +79,7 @@ class ChallengeReply(Reply[Sequence[Argument]]):
     objections: list[Weighed]
 
     def read(self, review: Review) -> list[Argument]:
-        filed = {one.id: one for one in review.brief.objections}
+        filed = {one.id: one for one in review.given["objections"]}
         argued = {one.objection: one for one in self.reruns}
         arguments = []
         for name, objection in filed.items():
@@ -160,7 +147,7 @@ class SynthesisReply(Reply[Synthesis]):
             for place, one in review.listed("risks", self.risks)
             if review.chosen("topic", [one.topic]) and (claim := review.claim(place, one))
         ]
-        conditions = conditions_on(review.brief.evidence.facts)
+        conditions = conditions_on(review.papers.evidence.facts)
         return Synthesis(
             summary=review.claim("summary", self.summary, keep_faulty=True),
             thesis=review.claims("thesis", self.thesis),

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from delphi.agents.mind import Brief, Seat
+from delphi.agents.mind import Papers
 from delphi.agents.model.mask import Mask
 from delphi.evidence.claim import MAX_LENGTH, Claim
 from delphi.evidence.references import references
@@ -39,8 +39,11 @@ class Bounds:
 
 @dataclass
 class Review:
-    seat: Seat
-    brief: Brief
+    """`given` is the task's own."""
+
+    seat: str
+    papers: Papers
+    given: Mapping[str, Any]
     mask: Mask
     bounds: Bounds
     faults: list[str] = field(default_factory=list)
@@ -69,7 +72,7 @@ class Review:
         named = (self.mask.real(one.strip("{} ").removeprefix("quote:").partition("#")[0]) for one in said.citations)
         citations = tuple(dict.fromkeys([*shown, *list(named)[:MOST_CITATIONS]]))
         claim = Claim(title=self.mask.real_words(said.title.strip())[:MAX_LENGTH], text=text, citations=citations)
-        faults: list[str] = [*dict.fromkeys(map(str, claim.faults(self.brief.evidence)))][:_FAULTS_A_CLAIM]
+        faults: list[str] = [*dict.fromkeys(map(str, claim.faults(self.papers.evidence)))][:_FAULTS_A_CLAIM]
         quoted = {(one.ids[0], one.sentence) for one in references(text) if one.form == "quote"}
         if not faults and not quoted.issubset(self.bounds.quotable):
             faults.append("it quotes a sentence that you were not shown; put the sentence's own number after #")

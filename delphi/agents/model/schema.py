@@ -19,6 +19,8 @@ def narrowed(reply: type[BaseModel], bounds: Bounds) -> Schema:
 
     def written(node: Schema, name: str) -> Schema:
         node = whole["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
+        if node["type"] in ("integer", "number"):
+            raise TypeError(f"{reply.__name__}.{name} is numeric, and no model may author a number")
         result = {key: node[key] for key in ("type", "enum", "required") if key in node}
         if "properties" in node:
             return result | {"properties": {key: written(child, key) for key, child in node["properties"].items()}}

@@ -1,14 +1,12 @@
-"""Each thing that the desk can ask of a model: its template, the reply it expects, and the evidence it wants."""
+"""What the desk asks of a model in making a note."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Generic
 
 from delphi.agents.mind import Brief, Rejected, Seat
 from delphi.agents.model import replies
 from delphi.agents.model.pack import Wants
 from delphi.agents.model.recipes import Lookup, Recipe, recipes
-from delphi.agents.model.replies import Reply, Result
+from delphi.agents.model.task import Reply, Result, Task
 from delphi.evidence.claim import Claim, claims_in
 from delphi.evidence.debate import Objection, Rating
 from delphi.evidence.judgments import Answer, Argument, Plan, Rebuttal, Role, Synthesis, Topic, View
@@ -39,27 +37,11 @@ _VIEWS: dict[Role, type[replies.ViewReply]] = {
 }
 
 
-@dataclass(frozen=True)
-class Task(Generic[Result]):
-    """`counts` gives each list of the reply its least length, its most for a small model, and its most."""
-
-    name: str
-    seat: Seat
-    brief: Brief
-    reply: type[Reply[Result]]
-    recipe: Recipe
-    wants: Wants
-    counts: Mapping[str, tuple[int, int, int]]
-    choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    objections: Sequence[Objection] = ()
-    rejected: Sequence[Rejected] = ()
-
-
 def plan(brief: Brief) -> Task[Plan]:
     recipe, peers = recipes(brief.company.kind)["plan"], [peer.ticker for peer in brief.peers]
     counts = {"questions": (1, 1, 3), "peers": (0, len(peers), len(peers))}
     wants = Wants(facts=recipe.facts, lookups=recipe.lookups)
-    return Task("plan", Seat.DIRECTOR, brief, replies.PlanReply, recipe, wants, counts, {"peers": peers})
+    return _task("plan", Seat.DIRECTOR, brief, replies.PlanReply, recipe, wants, counts, {"peers": peers})
 
 
 def research(role: Role, brief: Brief) -> Task[View]:
@@ -68,7 +50,7 @@ def research(role: Role, brief: Brief) -> Task[View]:
     lookups = (*recipe.lookups[:2], *_on(asked), *recipe.lookups[2:])
     wants = Wants(claims=asked, facts=_of_kept_peers(recipe.facts, brief), lookups=lookups)
     counts = {"claims": (1, 2, 4 if role is Role.FUNDAMENTALS else 3)}
-    return Task("research", Seat(role), brief, _VIEWS.get(role, replies.ViewReply), recipe, wants, counts)
+    return _task("research", Seat(role), brief, _VIEWS.get(role, replies.ViewReply), recipe, wants, counts)
 
 
 def challenge(brief: Brief) -> Task[Sequence[Argument]]:
@@ -79,7 +61,7 @@ def challenge(brief: Brief) -> Task[Sequence[Argument]]:
     wants = Wants(needed, _said(*brief.views[:1]), recipe.facts, (*recipe.lookups[:2], *asked, *recipe.lookups[2:]))
     counts = {"reruns": (len(filed), len(filed), len(filed)), "objections": (0, 1, 3)}
     choices = {"objection": [one.id for one in filed], "topic": OWN_TOPICS}
-    return Task("challenge", Seat.ADVERSARY, brief, replies.ChallengeReply, recipe, wants, counts, choices, filed)
+    return _task("challenge", Seat.ADVERSARY, brief, replies.ChallengeReply, recipe, wants, counts, choices, filed)
 
 
 def rebuttal(role: Role, brief: Brief) -> Task[Sequence[Rebuttal]] | None:
@@ -93,7 +75,7 @@ def rebuttal(role: Role, brief: Brief) -> Task[Sequence[Rebuttal]] | None:
     wants = Wants(_reruns(faced), arguments, _of_kept_peers(own.facts, brief), (*_on(arguments), *own.lookups[:2]))
     counts, choices = {"rebuttals": (0, len(faced), len(faced))}, {"objection": [one.id for one in faced]}
     recipe = recipes(brief.company.kind)["rebuttal"]
-    return Task("rebuttal", Seat(role), brief, replies.RebuttalReply, recipe, wants, counts, choices, faced)
+    return _task("rebuttal", Seat(role), brief, replies.RebuttalReply, recipe, wants, counts, choices, faced)
 
 
 def answer(brief: Brief) -> Task[Sequence[Answer]] | None:
@@ -102,7 +84,7 @@ def answer(brief: Brief) -> Task[Sequence[Answer]] | None:
         return None
     wants = Wants(_reruns(rebutted), _said(*(one.rebuttal for one in rebutted), *rebutted), recipe.facts)
     counts, choices = {"answers": (len(rebutted),) * 3}, {"objection": [one.id for one in rebutted]}
-    return Task("answer", Seat.ADVERSARY, brief, replies.AnswerReply, recipe, wants, counts, choices, rebutted)
+    return _task("answer", Seat.ADVERSARY, brief, replies.AnswerReply, recipe, wants, counts, choices, rebutted)
 
 
 def synthesis(brief: Brief) -> Task[Synthesis]:
@@ -112,20 +94,47 @@ def synthesis(brief: Brief) -> Task[Synthesis]:
     counts = {"thesis": (1, 2, 3), "risks": (1, 1, 5), "conditions": (0, len(levels), len(levels))}
     choices = {"conditions": levels, "topic": OWN_TOPICS}
     reply = replies.SynthesisReply
-    return Task("synthesis", Seat.DIRECTOR, brief, reply, recipe, wants, counts, choices, brief.objections)
+    return _task("synthesis", Seat.DIRECTOR, brief, reply, recipe, wants, counts, choices, brief.objections)
 
 
 def revision(seat: Seat, rejected: Sequence[Rejected], brief: Brief) -> Task[Sequence[Claim | None]]:
     recipe = recipes(brief.company.kind)["revision"]
     wants = Wants(claims=[one.claim for one in rejected], facts=recipe.facts)
     counts = {"claims": (len(rejected),) * 3}
-    return Task("revision", seat, brief, replies.RevisionReply, recipe, wants, counts, rejected=rejected)
+    return _task("revision", seat, brief, replies.RevisionReply, recipe, wants, counts, rejected=rejected)
 
 
 def argues_upside(brief: Brief) -> bool:
     """Against an equal weight, the reruns go toward the nearer rating."""
     raised = any(one.rerun and one.rerun.endswith(".high") for one in brief.objections)
     return brief.rating is Rating.UNDERWEIGHT or (brief.rating is Rating.EQUAL_WEIGHT and raised)
+
+
+def _task(
+    name: str,
+    seat: Seat,
+    brief: Brief,
+    reply: type[Reply[Result]],
+    recipe: Recipe,
+    wants: Wants,
+    counts: Mapping[str, tuple[int, int, int]],
+    choices: Mapping[str, Sequence[str]] | None = None,
+    objections: Sequence[Objection] = (),
+    rejected: Sequence[Rejected] = (),
+) -> Task[Result]:
+    """A note can go on without any one reply's claims, and says so where a whole view or challenge is lost."""
+    return Task(
+        template=name if name in ("rebuttal", "revision") else seat.lower(),
+        seat=seat,
+        papers=brief,
+        reply=reply,
+        recipe=recipe,
+        wants=wants,
+        counts=counts,
+        choices=choices or {},
+        given={"duty": name, "objections": objections, "rejected": rejected, "upside": argues_upside(brief)},
+        silence="recorded" if name in ("research", "challenge") else "allowed",
+    )
 
 
 def _of_kept_peers(patterns: Sequence[str], brief: Brief) -> list[str]:

@@ -1,0 +1,81 @@
+"""Puts one task to one model, and recovers what can be recovered. Or only counts what that would cost."""
+
+from typing import Any
+
+from delphi.agents.model.mask import Mask
+from delphi.agents.model.meter import Meter
+from delphi.agents.model.prompts import SMALLEST_CONTEXT, Prompt, write_prompt
+from delphi.agents.model.review import Review
+from delphi.agents.model.schema import checked_by
+from delphi.agents.model.speaker import CutShort, Speaker, Unusable
+from delphi.agents.model.task import Reply, Result, Task
+from delphi.agents.model.wire import ContextOverflow, OutputRefused
+
+# The first guess at a context that has just proved too small. Each further guess is half the last.
+_FIRST_GUESS = 16_384
+_MOST_FAULTS = 12
+# A claim of middling length, with its title, citations and punctuation.
+_CLAIM_TOKENS = 130
+
+
+def ask(task: Task[Result], speaker: Speaker, mask: Mask, meter: Meter) -> Result:
+    """The best reply, less the claims that still fail. With none that can be read, the failure is raised.
+
+    An overflow is met with a smaller pack, and a reply cut short with a request for a shorter one.
+    """
+    context, terse = speaker.context, False
+    readings: list[tuple[Review, Result]] = []
+    kept: list[str] = []
+    while not readings:
+        prompt = write_prompt(task, mask, context, terse)
+        try:
+            speaker.ask(prompt, _reviewed(task, prompt, mask, readings), meter, kept)
+        except (ContextOverflow, OutputRefused, CutShort, Unusable) as failure:
+            if isinstance(failure, CutShort) and not terse:
+                terse = True
+            elif isinstance(failure, ContextOverflow | OutputRefused) and context != SMALLEST_CONTEXT:
+                context = max(min(_FIRST_GUESS, (context or 2 * _FIRST_GUESS) // 2), SMALLEST_CONTEXT)
+            elif not readings:
+                _forget(speaker, kept)
+                raise
+    # A model that meets a re-ask by saying nothing has not mended its reply.
+    review, result = max(reversed(readings), key=lambda one: (one[0].sound > 0 and not one[0].faults, one[0].sound))
+    meter.count(withdrawn=review.withdrawn)
+    if readings[0][0].faults and not review.sound:
+        if task.silence == "recorded":
+            meter.silence(task.seat)
+        elif task.silence == "fatal" and (review.faults or any(one.withdrawn for one, _ in readings)):
+            _forget(speaker, kept)
+            raise Unusable(
+                f"As the {task.seat}, {speaker.endpoint.label} said nothing that passed the checks. "
+                "Run again, or give that role to another model."
+            )
+    return result
+
+
+def rehearse(task: Task[Any], speaker: Speaker, mask: Mask, meter: Meter) -> None:
+    """The real prompt is written and counted, and the reply's length is reckoned from its schema."""
+    prompt, price = write_prompt(task, mask, speaker.context), speaker.price
+    fields = prompt.schema["properties"].values()
+    claims = sum(one.get("maxItems", 1) for one in fields if one.get("items", one)["type"] == "object")
+    read, written = prompt.tokens, min(max(claims, 1) * _CLAIM_TOKENS, prompt.most_output)
+    meter.pay(price and price.of(read, written), input_tokens=read, output_tokens=written, tokens_estimated=1)
+
+
+def _forget(speaker: Speaker, keys: list[str]) -> None:
+    """Kept, these replies would fail the next run too."""
+    for key in keys:
+        speaker.cache.forget(key)
+
+
+def _reviewed(task: Task[Result], prompt: Prompt, mask: Mask, readings: list[tuple[Review, Result]]) -> Any:
+    """The reply's type, with a validator that keeps each reading and refuses a faulty one with its reasons."""
+
+    def check(reply: Reply[Result]) -> None:
+        review = Review(task.seat, task.papers, task.given, mask, prompt.bounds)
+        readings.append((review, reply.read(review)))
+        if review.faults:
+            listed = "\n".join(list(dict.fromkeys(review.faults))[:_MOST_FAULTS])
+            raise ValueError(f"send the whole reply again, with these mended and the rest unchanged:\n{listed}\n")
+
+    return checked_by(task.reply, prompt.schema, check)

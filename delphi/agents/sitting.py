@@ -1,0 +1,45 @@
+"""One piece of work by the staff: the one door through which every role reaches its model."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from delphi.agents.model import asking
+from delphi.agents.model.mask import Anonymity, Mask
+from delphi.agents.model.meter import Meter
+from delphi.agents.model.speaker import Speaker
+from delphi.agents.model.task import Result, Task
+from delphi.evidence.note import Usage
+
+RULES = "rules"
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """`players` names who plays each role, and `speakers` holds the roles that a model plays. Safe across threads."""
+
+    players: Mapping[str, str] = field(default_factory=dict)
+    speakers: Mapping[str, Speaker] = field(default_factory=dict)
+    anonymise: bool = False
+    rehearsal: bool = False
+    meter: Meter = field(default_factory=Meter)
+
+    def ask(self, task: Task[Result], by_rule: Callable[[], Result]) -> Result:
+        """The answer of whoever has the task's seat. A model's failure is raised, and the rules never stand in for it.
+
+        In a rehearsal the model's prompt is only counted, and the rules answer so that the work can go on.
+        """
+        if (speaker := self.speakers.get(task.seat)) is None:
+            return by_rule()
+        mask = Anonymity(task.papers) if self.anonymise else Mask()
+        if not self.rehearsal:
+            return asking.ask(task, speaker, mask, self.meter)
+        asking.rehearse(task, speaker, mask, self.meter)
+        return by_rule()
+
+    def usage(self) -> Usage:
+        mind, roles = ", ".join(dict.fromkeys(self.players.values())) or RULES, dict(self.players)
+        if mind == RULES:
+            return Usage(mind=RULES)
+        if not self.speakers:
+            return Usage(mind=mind, roles=roles)
+        return self.meter.usage(mind).model_copy(update={"roles": roles, "anonymised": self.anonymise})

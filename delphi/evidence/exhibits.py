@@ -1,0 +1,25 @@
+"""What a stored result keeps of the evidence, so that it can be read and audited on its own."""
+
+from collections.abc import Iterable
+
+from delphi.evidence.claim import Model, claims_in, replace_claims
+from delphi.evidence.fact import Fact, ancestry
+from delphi.evidence.passage import Passage
+from delphi.evidence.references import Evidence, read_out, references
+
+
+def with_readings(said: Model, evidence: Evidence) -> Model:
+    """A copy in which each claim has its references written out."""
+    return replace_claims(said, lambda claim: claim.model_copy(update={"reading": read_out(claim.text, evidence)}))
+
+
+def exhibits(said: object, evidence: Evidence, also: Iterable[str] = ()) -> tuple[dict[str, Fact], dict[str, Passage]]:
+    """The facts and passages that the claims cite, the facts in `also`, and every fact that those rest on."""
+    cited = set(also)
+    for _, claim in claims_in(said):
+        cited.update(claim.citations, *(reference.needs for reference in references(claim.text)))
+    needed = {one for fact_id in cited for one in ancestry(evidence.facts, fact_id)}
+    return (
+        {fact_id: fact for fact_id, fact in evidence.facts.items() if fact_id in needed},
+        {passage_id: passage for passage_id, passage in evidence.passages.items() if passage_id in cited},
+    )
