@@ -6,6 +6,7 @@
 215938000000.0
 """
 
+import logging
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -38,8 +39,15 @@ _HOMES = {
 }
 
 
+logging.getLogger(__name__).addHandler(logging.NullHandler())
+
+
 def __getattr__(name: str) -> object:
     """Loads each subject on first use, so that `delphi --help` does not wait for numpy."""
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version("delphi-desk")
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"delphi.{module}"), name)

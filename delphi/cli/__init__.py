@@ -2,16 +2,22 @@
 
 import gc
 import io
+import logging
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 
-from delphi.cli.arguments import parser
+from delphi.cli.arguments import parsers
+from delphi.cli.logs import logging_at
 from delphi.cli.output import complain
-from delphi.errors import DelphiError
+from delphi.cli.settings.resolution import configure
+from delphi.errors import BadInput, DelphiError
 
 INTERRUPTED = 130
+_log = logging.getLogger(__name__)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -23,9 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Parsed filings are many small objects with no cycles, and scanning them took a sixth of a run.
     gc.set_threshold(200_000)
     try:
-        options = parser().parse_args(arguments)
-        module, _, function = options.run.partition(".")
-        code: int = getattr(import_module(f"delphi.cli.{module}"), function)(options)
+        options = configure(*parsers(), arguments)
+        with logging_at(logging.DEBUG if options.debug else logging.INFO) if options.verbose else nullcontext():
+            code = _run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -38,4 +44,20 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         complain(error)
         return error.exit_code if isinstance(error, DelphiError) else DelphiError.exit_code
+    return code
+
+
+def _run(options: Namespace) -> int:
+    """A user may have forgotten a setting, so bad input is reported with those that are in force."""
+    origins = ", ".join(f"{name} from {choice.origin}" for name, choice in options.configured.items())
+    _log.info("delphi %s, with %s", options.command, origins or "no settings")
+    module, _, function = options.run.partition(".")
+    try:
+        code: int = getattr(import_module(f"delphi.cli.{module}"), function)(options)
+    except BadInput as error:
+        if not origins:
+            raise
+        raise BadInput(f"{error} (Settings in force: {origins}.)") from error
+    if code == BadInput.exit_code and origins:
+        complain(f"Settings in force: {origins}.")
     return code

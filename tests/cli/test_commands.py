@@ -7,15 +7,8 @@ import pytest
 
 import delphi
 from delphi.agents.rules import RuleMind
-from delphi.cli import main
 from delphi.evidence.claim import Claim
 from delphi.evidence.judgments import Synthesis
-
-
-@pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *words: (main([str(word) for word in words]), *capsys.readouterr())
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Flags that the user has set once, in the environment or in `delphi.toml`."""
