@@ -103,7 +103,7 @@ def conviction(views: Sequence[View], objections: Sequence[Objection], evidence:
         direction(evidence.facts), [stances.get(role) for role in ROLE_WEIGHTS], list(ROLE_WEIGHTS.values())
     )
     claims = [claim for _, claim in claims_in(tuple(views))]
-    unsourced = sum(not any(_reaches_a_source(one, evidence) for one in claim.citations) for claim in claims)
+    unsourced = sum(not any(map(evidence.reaches_a_source, claim.citations)) for claim in claims)
     penalty = engines.citation_penalty(len(claims), unsourced, struck)
     costs = [one.cost for one in objections]
     score = engines.conviction_score(base, costs, penalty)
@@ -172,7 +172,3 @@ def _brings_a_source(objection: Objection, shown: set[str], evidence: Evidence) 
         if on_topic and not any(facts[one].assumption for one in ancestry(facts, cited)):
             return True
     return False
-
-
-def _reaches_a_source(cited: str, evidence: Evidence) -> bool:
-    return cited in evidence.passages or any(evidence.facts[one].source for one in ancestry(evidence.facts, cited))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from delphi.evidence.fact import Fact, Facts
+from delphi.evidence.fact import Fact, Facts, ancestry
 from delphi.evidence.fault import Fault
 from delphi.evidence.figures import written
 from delphi.evidence.passage import Passage
@@ -29,6 +29,9 @@ class Evidence:
     company: str
     facts: Facts
     passages: Mapping[str, Passage]
+
+    def reaches_a_source(self, cited: str) -> bool:
+        return cited in self.passages or any(self.facts[one].source for one in ancestry(self.facts, cited))
 
 
 class Reference(NamedTuple):
