@@ -5,13 +5,14 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from threading import get_ident
 
 from delphi.errors import BadInput
 
 
 def write_all(contents: Mapping[Path, str | bytes]) -> None:
     """Write every file beside its place, and move them in only when all are whole. A `.gz` name is gzipped."""
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in contents}
+    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.{get_ident()}.part") for path in contents}
     try:
         for path, draft in drafts.items():
             if path.is_dir():

@@ -1,12 +1,12 @@
 """Where a run's data comes from: the fixtures, a folder, the services or a saved snapshot, and the user's own files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import date
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from delphi.errors import BadInput
 from delphi.evidence.snapshot import Snapshot
@@ -44,6 +44,10 @@ class Feed:
             raise BadInput("The date order is dmy or mdy, and the decimal mark is point or comma.")
         if isinstance(self.documents, str | PathLike):
             object.__setattr__(self, "documents", [self.documents])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker is sent the places, and none of what has been read from them."""
+        return _moved, ({one.name: getattr(self, one.name) for one in fields(self)}, Path.cwd())
 
     @property
     def has_own_files(self) -> bool:
@@ -149,3 +153,11 @@ class Feed:
 
         statements, prices = (None if place is None else Path(place) for place in (self.statements, self.prices))
         return UserFiles(statements, prices, self.date_order, self.decimal)
+
+
+def _moved(given: dict[str, Any], folder: Path) -> Feed:
+    """The same feed in another process, where a relative path must still lead from the driver's `folder`."""
+    if folder != Path.cwd():
+        given |= {name: folder / given[name] for name in ("data", "statements", "prices") if given[name] is not None}
+        given["documents"] = given["documents"] and [folder / place for place in given["documents"]]
+    return Feed(**given)

@@ -2,14 +2,17 @@
 
 import math
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from delphi.agents.model.providers import Endpoint
+from delphi.batch import Central, caller
 from delphi.errors import BudgetSpent
 
 _SAMPLE = 1000
+_PAUSE = 0.05
 
 
 class Price(NamedTuple):
@@ -37,35 +40,71 @@ def list_price(endpoint: Endpoint) -> Price | None:
 
 
 class Budget:
-    """Shared by every call of a run. A call starts only if its worst case fits beside those in flight."""
+    """Shared by every call of a run, on every worker. A call starts only if its worst case fits beside those in flight.
+
+    Its copy in a worker draws on the driver's account.
+    """
 
     def __init__(self, dollars: float | None = None, tokens: int | None = None) -> None:
-        self._dollars, self._tokens = dollars, tokens
-        self._spent_dollars, self._spent_tokens = 0.0, 0
-        self._held: list[tuple[float, int]] = []
-        self._changed = threading.Condition()
+        self._account = _Account(dollars, tokens)
 
     @contextmanager
     def hold(self, price: Price, input_tokens: int, least_output: int, most_output: int) -> Iterator[int]:
         """Yields the longest reply that can be afforded."""
-        with self._changed:
-            self._changed.wait_for(lambda: not self._held or self._affordable(price, input_tokens) >= most_output)
-            output = math.floor(min(self._affordable(price, input_tokens), most_output))
-            if output < least_output:
-                raise self.spent()
-            held = (price.of(input_tokens, output), input_tokens + output)
-            self._held.append(held)
+        while (held := self._account.reserve(price, input_tokens, least_output, most_output)) is None:
+            time.sleep(_PAUSE)
         try:
-            yield output
+            yield held.output_tokens
         finally:
-            with self._changed:
-                self._held.remove(held)
-                self._changed.notify_all()
+            self._account.release(held)
 
     def charge(self, price: Price, input_tokens: int, output_tokens: int) -> None:
-        with self._changed:
+        self._account.charge(price, input_tokens, output_tokens)
+
+    def spent(self) -> BudgetSpent:
+        return self._account.spent()
+
+
+class _Hold(NamedTuple):
+    worker: str | None
+    price: Price
+    input_tokens: int
+    output_tokens: int
+
+
+class _Account(Central):
+    def __init__(self, dollars: float | None, tokens: int | None) -> None:
+        self._dollars, self._tokens = dollars, tokens
+        self._spent_dollars, self._spent_tokens = 0.0, 0
+        self._held: list[_Hold] = []
+        self._lock = threading.RLock()
+
+    def reserve(self, price: Price, input_tokens: int, least_output: int, most_output: int) -> _Hold | None:
+        """None while the calls in flight leave too little: they will give back what they do not use."""
+        with self._lock:
+            affordable = self._affordable(price, input_tokens)
+            if self._held and affordable < most_output:
+                return None
+            if affordable < least_output:
+                raise self.spent()
+            self._held.append(_Hold(caller.get(), price, input_tokens, math.floor(min(affordable, most_output))))
+            return self._held[-1]
+
+    def release(self, held: _Hold) -> None:
+        with self._lock, suppress(ValueError):
+            self._held.remove(held)
+
+    def charge(self, price: Price, input_tokens: int, output_tokens: int) -> None:
+        with self._lock:
             self._spent_dollars += price.of(input_tokens, output_tokens)
             self._spent_tokens += input_tokens + output_tokens
+
+    def forfeit(self, worker: str) -> None:
+        """Its calls may have been billed, so they count at their worst."""
+        with self._lock:
+            for held in [one for one in self._held if one.worker == worker]:
+                self.charge(held.price, held.input_tokens, held.output_tokens)
+                self.release(held)
 
     def spent(self) -> BudgetSpent:
         limits = [
@@ -81,8 +120,10 @@ class Budget:
         """In output tokens."""
         most = math.inf
         if self._tokens is not None:
-            most = self._tokens - self._spent_tokens - sum(tokens for _, tokens in self._held) - input_tokens
+            held_tokens = sum(one.input_tokens + one.output_tokens for one in self._held)
+            most = self._tokens - self._spent_tokens - held_tokens - input_tokens
         if self._dollars is not None:
-            left = self._dollars - self._spent_dollars - sum(cost for cost, _ in self._held) - price.of(input_tokens, 0)
+            held_dollars = sum(one.price.of(one.input_tokens, one.output_tokens) for one in self._held)
+            left = self._dollars - self._spent_dollars - held_dollars - price.of(input_tokens, 0)
             most = min(most, -1 if left < 0 else left * 1e6 / price.output if price.output else math.inf)
         return most

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from delphi.agents.model.providers import Endpoint
+from delphi.batch import Central
 from delphi.errors import BadInput
 from delphi.files import read_json, write_all
 
@@ -21,8 +22,8 @@ def cache_key(endpoint: Endpoint, request: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
 
 
-class ReplyCache:
-    """With `fresh`, nothing is read, and new replies replace the old."""
+class ReplyCache(Central):
+    """With `fresh`, nothing is read, and new replies replace the old. Workers keep theirs on the driver's disk."""
 
     def __init__(self, folder: Path, fresh: bool = False) -> None:
         self._folder, self._fresh = folder, fresh

@@ -47,6 +47,10 @@ class Endpoint:
     url: str
     key: str | None = field(repr=False)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A key is never sent to a worker, which reads its own."""
+        return _keyed, (self.label, self.provider, self.url)
+
     @property
     def name(self) -> str:
         return self.label.partition("/")[2]
@@ -83,9 +87,13 @@ def endpoints(models: list[str], base_url: str | None) -> dict[str, Endpoint]:
     rows = {model: providers()[label.partition("/")[0]] for model, label in labels.items()}
     any_local = any(row.is_local for row in rows.values())
     return {
-        model: Endpoint(labels[model], row, _url(row, base_url if row.is_local or not any_local else None), _key(row))
+        model: _keyed(labels[model], row, _url(row, base_url if row.is_local or not any_local else None))
         for model, row in rows.items()
     }
+
+
+def _keyed(label: str, provider: Provider, url: str) -> Endpoint:
+    return Endpoint(label, provider, url, _key(provider))
 
 
 def _label(model: str) -> str:

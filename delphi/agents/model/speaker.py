@@ -49,6 +49,10 @@ class Speaker:
     def wire(self) -> Wire:
         return Wire(self.endpoint, self.timeout)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A worker opens its own connection."""
+        return {name: value for name, value in vars(self).items() if name != "wire"}
+
     def ask(self, prompt: Prompt, reply: type[BaseModel], meter: Meter, kept: list[str]) -> None:
         """Returns once `reply` has validated an answer. `kept` gains the cache key of each answer given."""
         *preferred, last = self.endpoint.provider.modes

@@ -35,6 +35,7 @@ class Endpoint:
     reach: int | None = None
 
     def __init__(self, spec: str, base_url: str | None) -> None:
+        self._given = spec, base_url
         self.name = spec.removeprefix("openai/")
         self._url = _checked(base_url or _OPENAI)
         self.identity = f"{self.name} at {self._url}"
@@ -43,6 +44,10 @@ class Endpoint:
             raise BadInput(f"OpenAI's embeddings need a key. Set {_KEY}.")
         if not re.fullmatch(r"[!-~]*", self._key):
             raise BadInput(f"{_KEY} holds characters that no key has. Set it to the key alone.")
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker reads its own key."""
+        return Endpoint, self._given
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         reply = self._post(texts)

@@ -24,6 +24,7 @@ class OnnxModel:
     reach: int | None = 20
 
     def __init__(self, name: str) -> None:
+        self._given = str(Path(name).absolute()) if _is_a_path(name) else name
         weights, vocabulary = _in_folder(Path(name)) if _is_a_path(name) else _from_hub(name)
         try:
             self._tokenizer = Tokenizer.from_file(vocabulary).compile()
@@ -36,6 +37,10 @@ class OnnxModel:
         self.identity = f"{self.name} (weights {digest[:12]})"
         if np.ndim(self.embed(["revenue"])[0]) != 1:
             raise self._not_an_embedder()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker loads the model for itself."""
+        return OnnxModel, (self._given,)
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """One at a time, so that a vector does not depend on the padding of its batch."""

@@ -1,0 +1,30 @@
+"""How work reaches back to the process that started it, which alone keeps the budget and the rate limits."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import partial
+from typing import Any, ParamSpec, TypeVar, cast
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# Makes a call in the driver. It is set only in a worker.
+line: ContextVar[Callable[[Callable[[], Any]], Any] | None] = ContextVar("line", default=None)
+# In the driver, the worker whose call is being answered.
+caller: ContextVar[str | None] = ContextVar("caller", default=None)
+
+
+class Central:
+    """An object of which a run has just one. It stays in the driver, and the workers' calls of its methods go there.
+
+    Its methods must be safe to call from several threads, and must not wait for another worker.
+    """
+
+    def forfeit(self, worker: str) -> None:
+        """The worker has died, and will not finish what it began."""
+
+
+def at_driver(function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    """Call a function in the driver, with its disk and its environment. Outside a worker this is a plain call."""
+    call, ask = partial(function, *args, **kwargs), line.get()
+    return call() if ask is None else cast(Result, ask(call))
