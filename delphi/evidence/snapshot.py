@@ -1,10 +1,9 @@
 """What was knowable about one company on one date."""
 
 import json
-from collections.abc import Iterator
 from datetime import date
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, model_validator
 
@@ -12,6 +11,8 @@ from delphi.evidence.frozen import Frozen
 from delphi.evidence.passage import Passage
 from delphi.evidence.source import Figure, Source
 from delphi.evidence.statements import Breakdown, Period, Shares, Statements
+
+_UNDATED = frozenset({str, float, type(None)})
 
 
 class Kind(StrEnum):
@@ -244,13 +245,20 @@ class Snapshot(Frozen):
         return self
 
 
-def dates_in(node: object) -> Iterator[date]:
+def dates_in(node: object) -> set[date]:
     """Every date inside a model, at any depth."""
-    if isinstance(node, date):
-        yield node
-    elif isinstance(node, BaseModel):
-        yield from dates_in(vars(node))
-    elif isinstance(node, dict | tuple):
-        for child in node.values() if isinstance(node, dict) else node:
-            if not isinstance(child, str | float | None):
-                yield from dates_in(child)
+    dates: set[date] = set()
+    nodes: list[Any] = [node]
+    for inner in nodes:
+        kind = type(inner)
+        if kind in _UNDATED:
+            continue
+        if kind is date:
+            dates.add(inner)
+        elif kind is tuple:
+            nodes += inner
+        elif BaseModel in kind.__mro__:  # several times quicker than isinstance, with pydantic's metaclass
+            nodes += vars(inner).values()
+        elif isinstance(inner, dict | tuple):
+            nodes += inner.values() if isinstance(inner, dict) else inner
+    return dates

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from delphi.sources.bars import Bars
     from delphi.sources.folder import DataFolder
     from delphi.sources.live import LiveData
+    from delphi.sources.shelf import Shelf
     from delphi.sources.user import UserFiles
 
 Place = str | PathLike[str]
@@ -58,14 +59,26 @@ class Feed:
         """Whether the user named any source, or left it to the fixtures."""
         return self.live or self.data is not None or self.has_own_files or bool(self.documents)
 
+    @property
+    def shelf(self) -> "Shelf | None":
+        """The data folder's files, if that is the source."""
+        return self._folder.shelf if self._folder else None
+
     def snapshot(
-        self, subject: Place, as_of: date | None = None, peers: Sequence[str] | None = None, *, text: bool = True
+        self,
+        subject: Place,
+        as_of: date | None = None,
+        peers: Sequence[str] | None = None,
+        *,
+        text: bool = True,
+        lean: bool = False,
     ) -> Snapshot:
         """`subject` is a ticker or a saved snapshot. The user's files correct it or, with no other source, are it.
 
-        Without `text`, neither the company's reports nor the user's documents are read.
+        Without `text`, neither the company's reports nor the user's documents are read. With `lean`, a folder gives
+        only the statements, the shares and the market.
         """
-        snapshot = self._base(subject, as_of, peers, text)
+        snapshot = self._base(subject, as_of, peers, text, lean)
         if snapshot is None or self.has_own_files:
             ticker = snapshot.company.ticker if snapshot else normalise_ticker(str(subject))
             snapshot = self._own_files.snapshot(ticker, as_of, snapshot)
@@ -105,7 +118,9 @@ class Feed:
         bars = bars and bars.until(as_of or date.max)
         return bars if bars and bars.days else None
 
-    def _base(self, subject: Place, as_of: date | None, peers: Sequence[str] | None, text: bool) -> Snapshot | None:
+    def _base(
+        self, subject: Place, as_of: date | None, peers: Sequence[str] | None, text: bool, lean: bool
+    ) -> Snapshot | None:
         if names_a_file(subject):
             if self._folder or self.live:
                 raise BadInput(f"{subject} is a saved snapshot, which holds its own data. Leave out --data and --live.")
@@ -114,7 +129,7 @@ class Feed:
             if as_of is None and self.prices is not None:
                 as_of = self._own_files.last_price_day(str(subject))
             try:
-                return self._read(str(subject), as_of, peers, text)
+                return self._read(str(subject), as_of, peers, text, lean)
             except BadInput as error:
                 if self.statements is None:
                     raise
@@ -125,12 +140,12 @@ class Feed:
             raise BadInput("A company read from your own files alone has no peers to draw on. Leave out --peers.")
         return None
 
-    def _read(self, ticker: str, as_of: date | None, peers: Sequence[str] | None, text: bool) -> Snapshot:
+    def _read(self, ticker: str, as_of: date | None, peers: Sequence[str] | None, text: bool, lean: bool) -> Snapshot:
         if self._folder is None:
             return self._services.snapshot(ticker, as_of, peers, text=text)
         from delphi.sources.reports import with_reports
 
-        snapshot = self._folder.snapshot(ticker, as_of, peers)
+        snapshot = self._folder.snapshot(ticker, as_of, peers, lean=lean)
         return with_reports(snapshot, self._folder.shelf) if text else snapshot
 
     @cached_property

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import islice
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from delphi.evidence.snapshot import Company, Gap
-from delphi.evidence.statements import Breakdown, Line, Shares, Statements
+from delphi.evidence.source import Figure
+from delphi.evidence.statements import Breakdown, Line, Period, Shares, Statements
 from delphi.sources.company import describe
 from delphi.sources.digests import digest_of
 from delphi.sources.identity import Identity
@@ -14,7 +17,7 @@ from delphi.sources.sec.accounts import Accounts
 from delphi.sources.sec.balances import balance_dates
 from delphi.sources.sec.breakdowns import PRODUCT, REGION, SEGMENT, Report, build_breakdown
 from delphi.sources.sec.classes import Classes, read_classes
-from delphi.sources.sec.factbook import Filing, Span, total
+from delphi.sources.sec.factbook import FactBook, Filing, Span, total
 from delphi.sources.sec.fiscal import FiscalYear, fiscal_years, report_of
 from delphi.sources.sec.shares import build_shares
 from delphi.sources.sec.statements import YEARS, build_statements
@@ -25,6 +28,10 @@ _TOPICS = {SEGMENT: ("segments", "segment"), PRODUCT: ("products", "product"), R
 # A report more than three years old describes another company.
 _BREAKDOWN_LIFE = timedelta(days=3 * 365)
 _MOST_REPORTS = 3
+_CUTS_KEPT = 32
+
+# A year's share count, flows and balances, as its annual report first gave them.
+FirstRead = tuple[Figure, Period, Period]
 
 
 @dataclass(frozen=True)
@@ -36,17 +43,49 @@ class Filer:
     statements: Statements
     shares: Shares
     annual_report: Filing | None
+    supplements: tuple[Filing, ...]  # the reports whose own XBRL added to the company facts
+    first_read: dict[object, FirstRead | None]  # the past years, which all the cuts of one company share
+
+
+class _Cut(NamedTuple):
+    identity: Identity
+    changed_on: date
+    filer: Filer
+
+
+# Each company's last cut, since a backtest asks for many dates between two filings.
+_LAST_CUTS: WeakKeyDictionary[Shelf, dict[str, _Cut]] = WeakKeyDictionary()
 
 
 def read_filer(shelf: Shelf, identity: Identity, as_of: date) -> Filer | None:
-    """None if no report with statements was known yet."""
-    ticker, cik = identity.ticker, identity.cik
-    whole = shelf.facts(cik)
-    book = whole.known_on(as_of) if whole else None
-    currency = book.currency() if book else None
-    if book is None or currency is None:
+    """None if no report with statements was known yet.
+
+    Only a filing or a split changes a filer. So it is cut on the day of the last of those, and serves until the next.
+    """
+    whole = shelf.facts(identity.cik)
+    if whole is None:
         return None
-    accounts = Accounts(book, currency)
+    changes = (*whole.filing_days, *(split.day for split in shelf.splits(identity.ticker) or ()))
+    changed_on = max((day for day in changes if day <= as_of), default=as_of)
+    cuts, name = _LAST_CUTS.setdefault(shelf, {}), f"{identity.ticker} {identity.cik}"
+    last = cuts.pop(name, None)
+    if last and (last.identity, last.changed_on) == (identity, changed_on):
+        filer: Filer | None = last.filer
+    else:
+        filer = _cut(shelf, identity, whole.known_on(changed_on), changed_on, last.filer if last else None)
+    if filer:
+        cuts[name] = _Cut(identity, changed_on, filer)
+    for oldest in list(cuts)[:-_CUTS_KEPT]:
+        cuts.pop(oldest, None)
+    return filer
+
+
+def _cut(shelf: Shelf, identity: Identity, book: FactBook, as_of: date, other: Filer | None) -> Filer | None:
+    """`other` is the same company on another date. It only saves work."""
+    ticker, cik, currency = identity.ticker, identity.cik, book.currency()
+    if currency is None:
+        return None
+    accounts = Accounts(book, currency).helped_by(other.accounts if other else None)
     if years := fiscal_years(accounts, YEARS):
         span = Span(years[-1].end, years[-1].reported)
     elif dates := balance_dates(accounts):
@@ -56,10 +95,10 @@ def read_filer(shelf: Shelf, identity: Identity, as_of: date) -> Filer | None:
     latest = _report(shelf, cik, accounts, years[-1], span.quarters) if years else None
     complete = [year for year in years if year.reported == 4]
     annual = _report(shelf, cik, accounts, complete[-1], 4) if complete else None
-    for report in filter(None, (annual, latest)):
-        if report.facts:
-            entries = [*company_wide_entries(report.facts, report.filing), *segment_totals(report.facts, report.filing)]
-            accounts = Accounts(accounts.book.supplemented(entries), currency)
+    supplements = [report for report in (annual, latest) if report and report.facts]
+    for report in supplements:
+        entries = [*company_wide_entries(report.facts, report.filing), *segment_totals(report.facts, report.filing)]
+        accounts = Accounts(accounts.book.supplemented(entries), currency).helped_by(accounts)
     company = describe(ticker, cik, accounts, identity.member, shelf.listings.get(ticker), shelf.registrant(cik))
     classes = read_classes(latest.facts, latest.filing, span.end, ticker) if latest else Classes()
     return Filer(
@@ -70,6 +109,8 @@ def read_filer(shelf: Shelf, identity: Identity, as_of: date) -> Filer | None:
         statements=build_statements(accounts, years, company.kind),
         shares=build_shares(accounts, span, classes, shelf.splits(ticker) or (), as_of),
         annual_report=annual.filing if annual else None,
+        supplements=tuple(report.filing for report in supplements),
+        first_read=other.first_read if other else {},
     )
 
 

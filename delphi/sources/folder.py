@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from delphi.errors import BadInput
 from delphi.evidence.snapshot import Gap, Kind, Listing, Market, PastYear, Snapshot
@@ -48,21 +49,57 @@ class DataFolder:
         self.shelf = path if isinstance(path, Shelf) else Shelf(_folder(Path(path)))
         self._foreign = ForeignShelf(self.shelf)
 
-    def snapshot(self, ticker: str, as_of: date | None = None, peers: Sequence[str] | None = None) -> Snapshot:
+    def snapshot(
+        self, ticker: str, as_of: date | None = None, peers: Sequence[str] | None = None, *, lean: bool = False
+    ) -> Snapshot:
         """What was knowable at the close of `as_of`: by default, the company's last day with a price.
 
         With `peers` of None they are chosen by industry and size; otherwise they are exactly those named.
+        A `lean` snapshot holds only the statements, the shares and the market, and the gaps in those.
         """
         shelf, foreign, ticker = self.shelf, self._foreign, normalise_ticker(ticker)
         named = None if peers is None else [normalise_ticker(peer) for peer in peers]
         as_of = as_of or self._last_day(ticker)
         identity = None if exchange_of(ticker) else identify(shelf, ticker, as_of)
         issuer = us_listing(foreign, identity, as_of) if identity else foreign_listing(foreign, ticker, as_of)
-        ticker, statements, filer = issuer.company.ticker, issuer.statements, issuer.filer
-        quotes = read_quotes(foreign, ticker, as_of, or_adjusted=issuer.is_foreign)
+        quotes = read_quotes(foreign, issuer.company.ticker, as_of, or_adjusted=issuer.is_foreign)
         listing, listing_gaps = self._listing(issuer, as_of)
         market, price_gaps = self._market(issuer, listing, quotes, as_of)
         shares, count_gaps = _quotable_shares(issuer, listing)
+        context, context_gaps = ({}, []) if lean else self._context(issuer, identity, quotes, named, as_of)
+        return Snapshot(
+            as_of=as_of,
+            origin="folder",
+            company=issuer.company,
+            statements=issuer.statements,
+            shares=shares,
+            market=market,
+            listing=None if market or listing == Listing(currency=issuer.statements.currency) else listing,
+            past=() if lean else self._past(issuer, listing, quotes),
+            **context,
+            gaps=(
+                *self._statement_gaps(issuer, as_of),
+                *count_gaps,
+                *listing_gaps,
+                *price_gaps,
+                *self._record_gaps(issuer, identity, market, as_of),
+                *context_gaps,
+            ),
+        )
+
+    def bars(self, ticker: str, as_of: date | None = None, *, opens: bool = True, dollars: bool = False) -> Bars | None:
+        """None if no price is on file by `as_of`. A fund has bars too: no statements are needed."""
+        ticker, as_of = normalise_ticker(ticker), as_of or date.max
+        if cik_of(ticker) is not None:
+            ticker = identify(self.shelf, ticker, as_of).ticker
+        return read_bars(self._foreign, ticker, as_of, opens=opens, dollars=dollars)
+
+    def _context(
+        self, issuer: Issuer, identity: Identity | None, quotes: Quotes | None, named: list[str] | None, as_of: date
+    ) -> tuple[dict[str, Any], list[Gap]]:
+        """The parts of a snapshot beyond the company's own accounts and price, by field."""
+        shelf, foreign = self.shelf, self._foreign
+        ticker, statements, filer = issuer.company.ticker, issuer.statements, issuer.filer
         estimates, estimate_gaps = quoted_estimates(foreign, issuer)
         consensus, consensus_gaps = build_consensus(estimates, statements.years, shelf.splits(ticker) or (), as_of)
         news, news_gaps = build_news(shelf.stories(ticker), issuer.company, as_of)
@@ -73,49 +110,29 @@ class DataFolder:
         search = PeerSearch(foreign, issuer, as_of, or_adjusted=bool(quotes and quotes.adjusted))
         group, peer_gaps = search.chosen() if named is None else search.named(named)
         passages = digest_of(filer.annual_report, filer.cik).passages if filer else ()
-        return Snapshot(
-            as_of=as_of,
-            origin="folder",
-            company=issuer.company,
-            statements=statements,
-            shares=shares,
-            market=market,
-            listing=None if market or listing == Listing(currency=statements.currency) else listing,
-            past=self._past(issuer, listing, quotes),
-            consensus=consensus,
-            news=news,
-            insiders=insiders,
-            macro=macro,
-            risk_free=risk_free,
-            segments=breakdowns.get(SEGMENT),
-            products=breakdowns.get(PRODUCT),
-            geography=breakdowns.get(REGION),
-            peers=group,
-            passages=passages,
-            gaps=(
-                *self._statement_gaps(issuer, as_of),
-                *count_gaps,
-                *listing_gaps,
-                *price_gaps,
-                *self._record_gaps(issuer, identity, market, as_of),
-                *consensus_gaps,
-                *(estimate_gaps if consensus and consensus.revenue_current else ()),
-                *breakdown_gaps,
-                *peer_gaps,
-                *([] if passages else [Gap(topic="filing", reason="The annual report's text was not read.")]),
-                *news_gaps,
-                *insider_gaps,
-                *yield_gaps,
-                *macro_gaps,
-            ),
-        )
-
-    def bars(self, ticker: str, as_of: date | None = None, *, opens: bool = True, dollars: bool = False) -> Bars | None:
-        """None if no price is on file by `as_of`. A fund has bars too: no statements are needed."""
-        ticker, as_of = normalise_ticker(ticker), as_of or date.max
-        if cik_of(ticker) is not None:
-            ticker = identify(self.shelf, ticker, as_of).ticker
-        return read_bars(self._foreign, ticker, as_of, opens=opens, dollars=dollars)
+        context = {
+            "consensus": consensus,
+            "news": news,
+            "insiders": insiders,
+            "macro": macro,
+            "risk_free": risk_free,
+            "segments": breakdowns.get(SEGMENT),
+            "products": breakdowns.get(PRODUCT),
+            "geography": breakdowns.get(REGION),
+            "peers": group,
+            "passages": passages,
+        }
+        return context, [
+            *consensus_gaps,
+            *(estimate_gaps if consensus and consensus.revenue_current else ()),
+            *breakdown_gaps,
+            *peer_gaps,
+            *([] if passages else [Gap(topic="filing", reason="The annual report's text was not read.")]),
+            *news_gaps,
+            *insider_gaps,
+            *yield_gaps,
+            *macro_gaps,
+        ]
 
     def _last_day(self, ticker: str) -> date:
         if exchange_of(ticker):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from datetime import date, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from delphi.evidence.snapshot import Gap, Indicator
@@ -23,6 +24,7 @@ class Release(NamedTuple):
     revised: bool = False
 
 
+@cache
 def releases() -> dict[str, Release]:
     return {series: Release(**row) for series, row in rulebook("macro")["series"].items()}
 
@@ -46,7 +48,7 @@ def build_macro(
             stale.append(release.name)
         else:
             year_ago = years_before(known.days[-1], 1)
-            earlier = known.until(year_ago).since(year_ago - _WEEK)
+            earlier = known.since(year_ago - _WEEK).until(year_ago)
             indicators[series] = Indicator(
                 latest=_last(series, release, known),
                 year_earlier=_last(series, release, earlier) if earlier.days else None,

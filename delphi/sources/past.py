@@ -1,10 +1,11 @@
 """What the market paid for each past fiscal year on the day that its annual report came out."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from delphi.evidence.snapshot import Kind, PastYear
 from delphi.evidence.statements import Line, Period
-from delphi.sources.filer import Filer
+from delphi.sources.filer import Filer, FirstRead
 from delphi.sources.prices import STALE_AFTER, last_price
 from delphi.sources.sec.accounts import Accounts
 from delphi.sources.sec.balances import balance_sheet
@@ -65,15 +66,22 @@ def _past_year(filer: Filer, year: FiscalYear, closes: Series, splits: Sequence[
     # After a spin-off the price is of a smaller company than the one in the report.
     if any(split.is_spin_off and year.end < split.day <= day for split in splits):
         return None
+    supplements = tuple(filing for filing in filer.supplements if filing.known_on <= day)
+    key = (day, year.name, year.start, *year.ends.items(), supplements, filer.company.kind, filer.accounts.currency)
+    if key not in filer.first_read:
+        filer.first_read[key] = _first_read(filer, year, splits, day)
+    if (read := filer.first_read[key]) is None:
+        return None
+    shares, flows, balance = read
+    return PastYear(price=price, shares=shares, flows=flows, balance=balance)
+
+
+def _first_read(filer: Filer, year: FiscalYear, splits: Sequence[Split], day: date) -> FirstRead | None:
     then = Accounts(filer.accounts.book.known_on(day), filer.accounts.currency)
     shares = build_shares(then, Span(year.end, 4), Classes(), splits, day).outstanding
     flows, balances = _LINES[filer.company.kind]
     lines = Flows(then, filer.company.kind).year(year, flows)
     if shares is None or not lines:
         return None
-    return PastYear(
-        price=price,
-        shares=shares,
-        flows=Period(label=year.label, start=year.start, end=year.end, lines=lines),
-        balance=balance_sheet(then, year.end, [year.end], balances),
-    )
+    period = Period(label=year.label, start=year.start, end=year.end, lines=lines)
+    return shares, period, balance_sheet(then, year.end, [year.end], balances)

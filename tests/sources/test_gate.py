@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from delphi.errors import BadInput
+from delphi.sources.folder import DataFolder
 from delphi.sources.sec.submissions import parse_acceptances
 from delphi.sources.trading_days import is_trading_day, next_trading_day
 
@@ -70,3 +71,18 @@ def test_later_data_changes_no_byte(folder):
         return folder.snapshot("2024-03-01").model_dump_json()
 
     assert fill(later=False) == fill(later=True)
+
+
+def test_a_folder_that_has_read_other_dates_gives_what_a_fresh_one_gives(folder):
+    acme = folder.company("ACME").annual(2021).cover("2022-02-10", 100).annual(2022).cover("2023-02-10", 100)
+    acme.quarterly(2023, 1).annual(2023).year(2022, Revenues=700).cover("2024-02-10", 200)
+    days = ["2024-03-01", "2023-02-21", "2023-06-01", "2023-05-31", "2023-05-01", "2023-05-02", "2022-02-22"]
+    folder.prices("ACME", dict.fromkeys([*days, "2024-02-21"], 10))
+    folder.table("splits.csv", "Symbol,Date,Ratio", "ACME,2023-06-01,2")
+    used = DataFolder(folder.save().root)
+    snapshots = [used.snapshot("ACME", date.fromisoformat(day), ()) for day in days]
+    assert snapshots == [folder.read(day) for day in days]
+    assert [snapshot.shares.outstanding.value for snapshot in snapshots[2:4]] == [200, 100]
+    assert [snapshot.statements.years[1].lines["revenue"].value for snapshot in snapshots[:2]] == [700, 1000]
+    lean = used.snapshot("ACME", date(2024, 3, 1), lean=True)
+    assert (lean.statements, lean.market, lean.past) == (snapshots[0].statements, snapshots[0].market, ())

@@ -1,6 +1,7 @@
 """Looks up a line for a period across the filings known on one date."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from itertools import pairwise
 
@@ -23,6 +24,17 @@ class Accounts:
     book: FactBook
     currency: str
     _read: dict[tuple[str, Span, str], Terms] = field(default_factory=dict, repr=False, compare=False)
+    dated: list[date] = field(default_factory=list, repr=False, compare=False)  # kept by `balance_dates`
+
+    def helped_by(self, other: "Accounts | None") -> "Accounts":
+        """Takes over what `other` has read of the periods on which the two books have the very same pages."""
+        if other:
+            same = {span for span, pages in self.book.pages.items() if pages == other.book.pages.get(span)}
+            # Debt alone is read with the help of other periods.
+            self._read.update(
+                {key: terms for key, terms in other._read.copy().items() if key[1] in same and key[0] != "debt"}
+            )
+        return self
 
     def read(self, recipe: str, span: Span, unit: str | None = None) -> Terms:
         """The line as last restated.

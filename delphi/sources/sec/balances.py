@@ -28,6 +28,12 @@ def balance_dates(accounts: Accounts) -> list[date]:
     Equity and cash alone also appear on other dates, so total assets mark one. In a report that never gives them, any
     balance at the end of a period does.
     """
+    if not accounts.dated:
+        accounts.dated[:] = _balance_dates(accounts)
+    return accounts.dated
+
+
+def _balance_dates(accounts: Accounts) -> list[date]:
     pages = accounts.book.pages
     instants = sorted((span for span in pages if not span.quarters), reverse=True)
     full = {span for span in instants if accounts.read(Line.ASSETS, span)}

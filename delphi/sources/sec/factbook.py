@@ -1,10 +1,10 @@
 """A company's XBRL facts, indexed by period and filing, and the part of them that was known on a date."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -90,6 +90,7 @@ def added(parts: Sequence[Entry]) -> Entry:
     return parts[0]._replace(value=sum(part.value for part in parts), end=parts[-1].end, parts=tuple(parts))
 
 
+@lru_cache(maxsize=1 << 11)
 def figure(terms: Terms, detail: str | None = None) -> Figure:
     readings = tuple(
         Reading(
@@ -138,11 +139,16 @@ class FactBook:
     def filings(self) -> list[Filing]:
         return sorted({filing for pages in self.pages.values() for filing in pages})
 
-    def entries(self, name: str, unit: str) -> Iterator[Entry]:
-        for pages in self.pages.values():
-            for page in pages.values():
-                if entry := page.get((name, unit)):
-                    yield entry
+    @cached_property
+    def filing_days(self) -> frozenset[date]:
+        """The days on which a filing became known."""
+        return frozenset(filing.known_on for filing in self.filings())
+
+    @cached_property
+    def covers(self) -> list[Entry]:
+        """The share counts on the cover pages."""
+        pages = (page for filings in self.pages.values() for page in filings.values())
+        return [entry for page in pages if (entry := page.get((COVER_TAG, "shares")))]
 
     def currency(self) -> str | None:
         """The currency of the latest report with statements. A convenience translation covers fewer facts."""

@@ -10,7 +10,7 @@ from delphi.evidence.source import Figure
 from delphi.evidence.statements import Line, Shares
 from delphi.sources.sec.accounts import Accounts
 from delphi.sources.sec.classes import Classes
-from delphi.sources.sec.factbook import COVER_TAG, Span, Term, Terms, figure, scaled, total
+from delphi.sources.sec.factbook import Span, Term, Terms, figure, scaled, total
 from delphi.sources.splits import Split, share_factor
 
 AVERAGE = "No count of all shares on a single date is on file: the latest weighted average stands in."
@@ -77,7 +77,7 @@ class _Counter:
         def fits(terms: Terms, bounds: tuple[float, float]) -> bool:
             return total(terms) > 0 and (not average or bounds[0] <= total(terms) / total(average) <= bounds[1])
 
-        entries = sorted(self.accounts.book.entries(COVER_TAG, _UNIT), key=lambda entry: (entry.end, entry.filing))
+        entries = sorted(self.accounts.book.covers, key=lambda entry: (entry.end, entry.filing))
         covers = [terms for entry in entries if (terms := self._rebased((Term(entry),), entry.end))]
         stated = self.as_issued(self.accounts.read("balance_shares", Span(span.end), _UNIT))
         several = covers[-1] if covers and covers[-1][0].entry.parts else ()
@@ -152,7 +152,7 @@ class _Counter:
         """
         per_share = self._per_share(span)
         earnings = total(self.accounts.read(Line.NET_INCOME, span))
-        covers = sorted(self.accounts.book.entries(COVER_TAG, _UNIT), key=lambda entry: abs(entry.end - span.end))
+        covers = sorted(self.accounts.book.covers, key=lambda entry: abs(entry.end - span.end))
         witnesses = [cover.value for cover in covers[:1]] + ([earnings / per_share] if per_share else [])
         thousands = [math.log10(witness / count) / 3 for witness in witnesses if witness > 0]
         return 1000.0 ** min(
