@@ -4,6 +4,8 @@ from delphi.agents.mind import Brief
 from delphi.agents.rules import RuleMind
 from delphi.analysis import stages
 from delphi.analysis.first_pass import add_first_pass
+from delphi.analysis.gauges import add_gauges
+from delphi.analysis.indicators import add_indicators
 from delphi.desk.casefile import Casefile
 from delphi.desk.reading import search_of
 from delphi.evidence.ledger import Overrides
@@ -13,7 +15,7 @@ from delphi.filings.embedders import Embedder
 
 
 class Dossier:
-    """A snapshot with its reported facts, ratios, scores, peers' multiples and default case, before any judgment.
+    """A snapshot with its reported facts, ratios, scores, peers, default case and price indicators, and no judgment.
 
     `unfit` says why the company has no first-pass value, if it has none; the ledger then holds all the rest. The
     search builds its index when first asked.
@@ -26,6 +28,8 @@ class Dossier:
         self.ledger = stages.reported_facts(snapshot, overrides)
         self.search = search_of(snapshot.passages, embedder)
         self.unfit = add_first_pass(self.ledger, snapshot)
+        add_indicators(self.ledger)
+        add_gauges(self.ledger, snapshot.company.kind)
         self._case = Casefile(snapshot, self.ledger, self.search, unfit=self.unfit)
         self._case.update(plan=stages.follow_plan(snapshot, self.ledger, RuleMind().plan(self.brief)))
 

@@ -1,0 +1,90 @@
+"""The measures that schools of investors read and a note does not. They need the ratios and the first pass."""
+
+from delphi.analysis.fundamentals import ALL_YEARS, RECENT_YEARS
+from delphi.analysis.quotes import home_cap
+from delphi.analysis.reported import yearly
+from delphi.evidence.ledger import Ledger
+from delphi.evidence.snapshot import Kind
+from engines import yardsticks
+from engines.arithmetic import compound_growth, growth, lowest, median, ratio, total
+
+# The shortest record from which anything is said to last.
+LEAST_YEARS = 3
+_GROWTH_YEARS = 4
+_RATIOS = {
+    "gauge.current_ratio": ("balance.current_assets", "balance.current_liabilities"),
+    "gauge.research": ("ttm.research", "ttm.revenue"),
+    "gauge.gross_profitability": ("ttm.gross_profit", "balance.assets"),
+    "gauge.price_to_graham": ("market.price", "gauge.graham_number"),
+    "insiders.buying": ("insiders.bought", "market.cap"),
+    "insiders.selling": ("insiders.sold", "market.cap"),
+}
+_DIFFERENCES = {
+    "profit.yield_gap": ("profit.yield", "macro.risk_free"),
+    "gauge.margin_change": ("ttm.normalised_margin", "ttm.normalised_margin.prior"),
+    "gauge.margin_to_usual": ("ttm.normalised_margin", "record.margin"),
+    "gauge.margin_shortfall": ("record.best_margin", "ttm.normalised_margin"),
+    "gauge.margin_range": ("record.best_margin", "record.worst_margin"),
+    "gauge.return_to_usual": ("ratio.common_return", "gauge.usual_return"),
+    "gauge.acceleration": ("q.revenue_growth", "ttm.revenue_growth"),
+    "gauge.growth_asked": ("default.implied_growth", "record.growth"),
+    "gauge.capital_spread": ("ratio.return_on_capital", "dcf.wacc"),
+    "gauge.equity_spread": ("ratio.common_return", "dcf.cost_of_equity"),
+    "gauge.collection_change": ("ratio.receivable_days", "ratio.receivable_days.prior"),
+    "insiders.net": ("insiders.bought", "insiders.sold"),
+    "macro.policy_change": ("macro.policy_rate", "macro.policy_rate.prior"),
+    "macro.jobless_change": ("macro.unemployment", "macro.unemployment.prior"),
+}
+
+
+def add_gauges(ledger: Ledger, kind: Kind) -> None:
+    _profit(ledger, kind)
+    _capital(ledger)
+    ledger.compute("gauge.dilution", growth, current="market.diluted_average", prior="market.diluted_average.prior")
+    for fact_id, (numerator, denominator) in _RATIOS.items():
+        ledger.compute(fact_id, ratio, numerator=numerator, denominator=denominator)
+    for fact_id, (first, second) in _DIFFERENCES.items():
+        ledger.compute(fact_id, total, add=[first], subtract=[second])
+
+
+def _profit(ledger: Ledger, kind: Kind) -> None:
+    """A landlord's profit is its FFO. A yield keeps its meaning on a loss, where a multiple has none."""
+    line, name = ("ffo", "FFO") if kind is Kind.REIT else ("common_income", "earnings")
+    ledger.name_scope("profit", name)
+    earned = next(iter(ledger.present(["ttm.normalised_earnings"])), f"ttm.{line}")
+    ledger.compute("profit.yield", ratio, numerator=earned, denominator=home_cap(ledger))
+    ledger.compute("profit.growth", growth, current=f"ttm.{line}", prior=f"ttm.{line}.prior")
+    record = yearly(ledger, line, ALL_YEARS)
+    if _is_long_enough(ledger, record, _GROWTH_YEARS, "profit.trend", "profit.trough"):
+        ledger.compute("profit.trend", compound_growth, series=record[-_GROWTH_YEARS:])
+        ledger.compute("profit.trough", lowest, values=record)
+    paid = {"dividend_yield": "market.dividend_yield"} if "market.dividend_yield" in ledger else {}
+    ledger.compute("profit.peg", yardsticks.peg_ratio, earnings_yield="profit.yield", growth="profit.trend", **paid)
+    book = {"book_value": "balance.common_equity", "shares": "market.share_divisor"}
+    ledger.compute("gauge.graham_number", yardsticks.graham_number, earnings="ttm.common_income", **book)
+
+
+def _capital(ledger: Ledger) -> None:
+    returns = yearly(ledger, "common_return", RECENT_YEARS)
+    if _is_long_enough(ledger, returns, LEAST_YEARS, "gauge.usual_return", "gauge.worst_return"):
+        ledger.compute("gauge.usual_return", median, values=returns)
+        ledger.compute("gauge.worst_return", lowest, values=returns)
+    ledger.compute("gauge.book_yield", ratio, numerator="balance.common_equity", denominator=home_cap(ledger))
+    enterprise = next(iter(ledger.present(["market.home_value"])), "market.enterprise_value")
+    ledger.compute("gauge.operating_yield", ratio, numerator="ttm.normalised_income", denominator=enterprise)
+    ledger.compute(
+        "gauge.tangible_return",
+        yardsticks.return_on_tangible_capital,
+        operating_income="ttm.normalised_income",
+        fixed_assets="balance.fixed_assets",
+        working_capital="balance.working_capital",
+        cash=ledger.present(["balance.cash", "balance.short_term_investments"]),
+        **{"current_debt": "balance.current_debt"} if "balance.current_debt" in ledger else {},
+    )
+
+
+def _is_long_enough(ledger: Ledger, record: list[str], least: int, *fact_ids: str) -> bool:
+    if len(record) < least:
+        for fact_id in fact_ids:
+            ledger.miss(fact_id, f"it needs {least} fiscal years in a row")
+    return len(record) >= least

@@ -1,0 +1,15 @@
+from engines import indicators, yardsticks
+
+CLOSES = [100 + day + 3 * (day % 4) for day in range(62)]
+ARGUMENTS = {
+    indicators.gap_to_average: (CLOSES[:6], 4, 2),
+    indicators.past_return: (CLOSES[:6], 4, 1),
+    indicators.relative_strength_index: (CLOSES[:6], 3),
+    indicators.standardised_move: (CLOSES, 21),
+    indicators.return_skew: (CLOSES,),
+    indicators.price_volatility: (CLOSES, 252),
+    indicators.deepest_fall: (CLOSES,),
+    yardsticks.graham_number: (200, 2000, 100),
+    yardsticks.peg_ratio: (0.05, 0.08, 0.02),
+    yardsticks.return_on_tangible_capital: (200, 300, 250, [100], 50),
+}
