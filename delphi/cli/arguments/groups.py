@@ -12,12 +12,15 @@ class Command(Protocol):
         """A new command. `run` is `module.function` in `delphi.cli`, and an example is what follows the name."""
 
 
-def add_sources(command: argparse.ArgumentParser, dated: bool = True) -> None:
+def add_sources(command: argparse.ArgumentParser, dated: bool = True, own_files: bool = True) -> None:
+    """The user's `own_files` describe one company, so a command over many leaves them out."""
     group = command.add_argument_group("data")
     group.add_argument("--data", metavar="DIR", help="a folder of saved service replies")
     group.add_argument("--live", action="store_true", help="ask the SEC, Yahoo, FRED and the others over the network")
     if dated:
         group.add_argument("--as-of", metavar="YYYY-MM-DD", help="hide all that became public later")
+    if not own_files:
+        return
     group.add_argument("--statements", metavar="FILE", help="your own statements, as CSV or xlsx; see delphi template")
     group.add_argument("--prices", metavar="FILE", help="your own daily prices, as CSV or xlsx")
     group.add_argument(

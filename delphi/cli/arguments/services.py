@@ -1,9 +1,14 @@
 """The commands that talk to a broker or an assistant, and those that describe Delphi itself."""
 
-from delphi.cli.arguments.groups import Command
+from delphi.cli.arguments.groups import Command, add_sources
 
 
 def declare(command: Command) -> None:
+    mcp = command(
+        "mcp", "assistant.run", "serve notes, facts, lineage and valuations to an assistant over stdio", "", "--live"
+    )
+    add_sources(mcp, own_files=False)
+
     settings = command(
         "settings",
         "services.settings",

@@ -1,0 +1,178 @@
+"""A note cut down for an assistant, whose context cannot hold the whole of one."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from delphi.evidence.claim import Claim
+from delphi.evidence.debate import Conviction, Objection, Rating
+from delphi.evidence.fact import Fact, Facts, Value
+from delphi.evidence.figures import written
+from delphi.evidence.frozen import Frozen
+from delphi.evidence.note import AuditReport, NoteData
+from delphi.evidence.snapshot import Snapshot
+from delphi.render.document import debate, registers
+from delphi.render.document.front import front
+from delphi.render.document.text import plain
+from delphi.render.document.writer import Writer
+from delphi.render.text import origin
+
+MOST_FIGURES = 120
+_LONGEST_SERIES = 12
+_CALL = ("market.price", "valuation.value_per_share", "valuation.upside", "valuation.band", "valuation.target")
+_WORKINGS = (
+    *("bear.target", "bull.target", "dcf.value_per_share", "equity.value_per_share", "comps.value_per_share"),
+    *("dcf.comps_weight", "dcf.wacc", "dcf.cost_of_equity", "dcf.growth_1", "forecast.compound_growth"),
+    *("dcf.target_margin", "dcf.terminal_growth", "dcf.terminal_share", "dcf.enterprise_value", "dcf.equity_value"),
+    *("equity.target_return", "equity.book_growth", "equity.rent_growth", "equity.target_margin"),
+    *("reverse.growth", "reverse.margin", "reverse.discount_rate", "simulation.p5", "simulation.p95"),
+)
+
+
+class Figure(Frozen):
+    """Money is in whole units and rates are fractions. The value of a long series or a table is left out."""
+
+    id: str
+    label: str
+    value: Value | None
+    unit: str
+    written: str
+    period: str | None
+
+
+class Link(Figure):
+    """A figure with its source, formula or assumption, and the ids of its inputs."""
+
+    origin: list[str]
+    inputs: tuple[str, ...]
+
+
+class Point(Frozen):
+    title: str
+    text: str
+    cites: tuple[str, ...]
+
+
+class Doubt(Frozen):
+    """An objection, how it ended, and the points of conviction that it cost."""
+
+    title: str
+    text: str
+    verdict: str
+    cost: float
+
+
+class Heading(Frozen):
+    """`origin` is `fixture` for the bundled sample, which is of one past date. `warnings` belong with any answer."""
+
+    ticker: str
+    company: str
+    as_of: date
+    origin: str
+    warnings: list[str]
+
+
+class FactSheet(Heading):
+    """`absent` says why a figure that was asked for is missing, and `scopes` are the others that can be asked for."""
+
+    figures: list[Figure]
+    absent: dict[str, str]
+    scopes: list[str]
+
+
+class Lineage(Heading):
+    """`unopened` are inputs beyond the depth or the size of this answer. Ask for one to go on."""
+
+    links: list[Link]
+    unopened: list[str]
+
+
+class Valuation(Heading):
+    """`overridden` are the ids of the figures that the caller set."""
+
+    rating: Rating
+    not_rated_because: str | None
+    method: str
+    peers: tuple[str, ...]
+    conviction: Conviction | None
+    figures: list[Figure]
+    overridden: list[str]
+    audit: AuditReport
+    disclaimer: str
+
+
+class Briefing(Valuation):
+    summary: Point | None
+    thesis: list[Point]
+    variant_view: Point | None
+    risks: list[Point]
+    objections: list[Doubt]
+
+
+def heading(of: NoteData | Snapshot) -> Heading:
+    if isinstance(of, NoteData):
+        warnings = [plain(warning) for warning in front(Writer(of)).warnings]
+    else:
+        warnings = [gap.reason for gap in of.gaps if gap.warning]
+    company = of.company
+    return Heading(ticker=company.ticker, company=company.name, as_of=of.as_of, origin=of.origin, warnings=warnings)
+
+
+def figure(fact_id: str, fact: Fact) -> Figure:
+    value = fact.value
+    is_short = isinstance(value, float) or (len(value) <= _LONGEST_SERIES and tuple not in map(type, value))
+    return Figure(
+        id=fact_id,
+        label=fact.label,
+        value=value if is_short else None,
+        unit=fact.unit,
+        written=written(fact),
+        period=fact.period,
+    )
+
+
+def lineage(head: Heading, facts: Facts, fact_id: str, depth: int) -> Lineage:
+    """Breadth first, so that what is left out is the furthest away."""
+    links: dict[str, Link] = {}
+    waiting = [fact_id]
+    for _ in range(depth + 1):
+        for one in waiting[: MOST_FIGURES - len(links)]:
+            fact = facts[one]
+            links[one] = Link(**vars(figure(one, fact)), origin=list(origin(fact)), inputs=fact.inputs or ())
+        waiting = list(dict.fromkeys(one for link in links.values() for one in link.inputs if one not in links))
+    return Lineage(**vars(head), links=list(links.values()), unopened=waiting)
+
+
+def valuation(note: NoteData, shown: Iterable[str] = (*_CALL, *_WORKINGS)) -> Valuation:
+    return Valuation(
+        **vars(heading(note)),
+        rating=note.rating,
+        not_rated_because=note.not_rated_because,
+        method=note.plan.method,
+        peers=note.plan.peers,
+        conviction=note.conviction,
+        figures=[figure(one, note.facts[one]) for one in shown if one in note.facts],
+        overridden=registers.assumptions(note, "override"),
+        audit=note.audits[-1],
+        disclaimer=note.disclaimer,
+    )
+
+
+def briefing(note: NoteData) -> Briefing:
+    story, writer = note.synthesis, Writer(note)
+    return Briefing(
+        **vars(valuation(note, _CALL)),
+        summary=story.summary and _point(story.summary),
+        thesis=[_point(claim) for claim in story.thesis],
+        variant_view=story.variant_view and _point(story.variant_view),
+        risks=[_point(risk.claim) for risk in story.risks if risk.claim],
+        objections=[_doubt(writer, one) for _, one in debate.by_cost(writer)],
+    )
+
+
+def _doubt(writer: Writer, objection: Objection) -> Doubt:
+    text = (objection.argument and objection.argument.reading) or plain(debate.case_of(writer, objection))
+    return Doubt(title=debate.title_of(objection), text=text, verdict=objection.verdict, cost=objection.cost)
+
+
+def _point(claim: Claim) -> Point:
+    return Point(title=claim.title, text=claim.reading or "", cites=claim.citations)
