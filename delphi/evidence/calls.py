@@ -1,14 +1,13 @@
 """A call as the journal keeps it, with what became of it and what a person made of it."""
 
-import calendar
 import hashlib
 import json
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 from enum import StrEnum
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import AwareDatetime, Field, model_validator
 
 from delphi.evidence.claim import Claim, claims_in
 from delphi.evidence.debate import Rating
@@ -17,6 +16,7 @@ from delphi.evidence.note import NoteData
 from delphi.evidence.references import Evidence
 
 MAX_COMMENT = 4000
+BACKDATED_AFTER = timedelta(days=7)
 # A label is also a column of the journal, and PostgreSQL's text holds no NUL.
 Label = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$", max_length=500)]
 Count = Annotated[int, Field(ge=0)]
@@ -44,7 +44,9 @@ class CallKind(StrEnum):
     OPINION = "opinion"
 
 
-MONTHS_TO_MATURE = {CallKind.NOTE: 12, CallKind.DEBATE: 1, CallKind.OPINION: 1}
+# A month is four weeks, the least time between two first Fridays. So each monthly run can score the last one's calls,
+# and no two runs' returns overlap.
+DAYS_TO_MATURE = {CallKind.NOTE: 365, CallKind.DEBATE: 28, CallKind.OPINION: 28}
 _WORDS = {
     CallKind.NOTE: dict(zip(Direction, (Rating.OVERWEIGHT, Rating.EQUAL_WEIGHT, Rating.UNDERWEIGHT), strict=True)),
     CallKind.DEBATE: dict(zip(Direction, ("BUY", "HOLD", "SELL"), strict=True)),
@@ -155,10 +157,7 @@ class Call(Frozen):
 
     @property
     def holding(self) -> Holding:
-        years, month = divmod(self.as_of.month - 1 + MONTHS_TO_MATURE[self.kind], 12)
-        year = self.as_of.year + years
-        day = min(self.as_of.day, calendar.monthrange(year, month + 1)[1])
-        return Holding(self.ticker, self.as_of, date(year, month + 1, day))
+        return Holding(self.ticker, self.as_of, self.as_of + timedelta(DAYS_TO_MATURE[self.kind]))
 
     @property
     def verdict(self) -> str:
@@ -169,7 +168,8 @@ class Call(Frozen):
 class Outcome(Frozen):
     """Total returns of a share and of the index between two closes. It is known from `settled_on`.
 
-    With `last_traded`, the share's prices ended on that day, and both returns run only to it.
+    With `last_traded`, the share's prices ended on that day, and both returns run only to it. With `price_only`, the
+    source had no dividends. Either makes it provisional: a full outcome from a better source takes its place.
     """
 
     schema_version: Literal[1] = 1
@@ -179,6 +179,7 @@ class Outcome(Frozen):
     entered_on: date
     settled_on: date
     last_traded: date | None = None
+    price_only: bool = False
     total_return: float = Field(ge=-1)
     index_return: float = Field(ge=-1)
 
@@ -189,6 +190,23 @@ class Outcome(Frozen):
     @property
     def excess(self) -> float:
         return self.total_return - self.index_return
+
+    @property
+    def shortcomings(self) -> int:
+        return 2 * (self.last_traded is not None) + self.price_only
+
+
+class Entry(Frozen):
+    """A call, and when it was really made."""
+
+    schema_version: Literal[1] = 1
+    recorded_at: AwareDatetime
+    call: Call
+
+    @property
+    def is_backdated(self) -> bool:
+        """Whether its author could have seen how it began to turn out."""
+        return self.recorded_at.date() - self.call.as_of > BACKDATED_AFTER
 
 
 class Decision(StrEnum):
@@ -205,7 +223,7 @@ class Review(Frozen):
     decision: Decision
     comment: str = Field(default="", max_length=MAX_COMMENT)
     reviewer: Label
-    reviewed_on: date
+    reviewed_at: AwareDatetime
 
 
 def company_key(ticker: str, cik: int | None) -> str:

@@ -76,17 +76,21 @@ def counted(calls: Iterable[Call]) -> list[Call]:
     return list(first.values())
 
 
+def decisions_in(reviews: Iterable[Review]) -> dict[str, Decision]:
+    """The last approval or rejection of each call, by its id."""
+    in_order = sorted(reviews, key=lambda one: one.reviewed_at)
+    return {one.call: one.decision for one in in_order if one.decision is not Decision.ANNOTATED}
+
+
 def track_record(
     calls: Iterable[Call], outcomes: Iterable[Outcome], as_of: date, reviews: Iterable[Review] = ()
 ) -> TrackRecord:
-    """Calls and reviews come in the order recorded.
+    """Calls come in the order recorded.
 
     The day's own calls are left out, so that a debate reads the same record whichever of the others have been held.
     """
     known = {one.holding: one.excess for one in outcomes if one.settled_on <= as_of}
-    decisions = {
-        one.call: one.decision for one in reviews if one.reviewed_on <= as_of and one.decision != Decision.ANNOTATED
-    }
+    decisions = decisions_in(one for one in reviews if one.reviewed_at.date() <= as_of)
     earlier = sorted(counted(one for one in calls if one.as_of < as_of), key=lambda one: (one.as_of, one.ticker))
     companies: dict[str, dict[str, PastDebate]] = defaultdict(dict)
     analysts: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))

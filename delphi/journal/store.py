@@ -1,0 +1,194 @@
+"""The journal: calls, their outcomes, people's reviews and the monthly run's checkpoints."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from os import PathLike
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel, RootModel, ValidationError
+from sqlalchemy import ColumnElement, Connection, TableClause, insert, select
+
+from delphi.errors import BadInput
+from delphi.evidence.calls import Call, CallKind, Entry, Holding, Outcome, Review
+from delphi.evidence.record import TrackRecord, track_record
+from delphi.journal import inbox, schema
+from delphi.journal.database import Database
+from delphi.journal.schema import CALLS, CHECKPOINTS, OUTCOMES, REVIEWS
+
+Row = dict[str, str]
+Document = dict[str, Any]
+Model = TypeVar("Model", bound=BaseModel)
+# What a row refers to is written before it, so that reading in this order never finds one without the other.
+_TABLES = {"checkpoints": CHECKPOINTS, "reviews": REVIEWS, "outcomes": OUTCOMES, "calls": CALLS}
+_IDS_A_QUERY = 500
+log = logging.getLogger(__name__)
+
+
+class Journal:
+    """A SQLite file or a PostgreSQL URL; with neither, the default file. Writing the same thing twice adds nothing.
+
+    Without `create`, a named journal must exist. `warnings` name the files of the inbox that could not be taken in.
+    """
+
+    def __init__(self, place: str | PathLike[str] | None = None, *, create: bool = True) -> None:
+        default = inbox.default_journal().absolute()
+        self._database = Database(default if place is None else place)
+        self.name = self._database.name
+        self.warnings: list[str] = []
+        is_default = self._database.path == default
+        try:
+            self._open(create or is_default)
+            if is_default:
+                self._take_in()
+        except BaseException:
+            self._database.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._database.close()
+
+    def record(self, calls: Iterable[Call]) -> int:
+        """How many were new."""
+        return self._add({CALLS: map(_call_row, inbox.entries_now(calls))})[CALLS]
+
+    def record_outcomes(self, outcomes: Iterable[Outcome]) -> int:
+        rows = (
+            _row(_id(*one.holding, one.shortcomings), one, ticker=one.ticker, as_of=str(one.as_of)) for one in outcomes
+        )
+        return self._add({OUTCOMES: rows})[OUTCOMES]
+
+    def record_review(self, review: Review) -> None:
+        self._add({REVIEWS: [_row(_id(review.model_dump_json()), review, call_id=review.call)]})
+
+    def keep(self, run: str, step: str, document: Document, calls: Iterable[Call] = ()) -> Document:
+        """A checkpoint and its calls, both or neither. The first to reach a step wins, and its document comes back."""
+        row = {"id": _id(run, step), "run": run, "step": step, "document": json.dumps(document, allow_nan=False)}
+        with self._database.writing() as connection:
+            if _insert(connection, CHECKPOINTS, [row]):
+                _insert(connection, CALLS, map(_call_row, inbox.entries_now(calls)))
+        return self._read(CHECKPOINTS, RootModel[Document], CHECKPOINTS.c.id == row["id"])[0].root
+
+    def kept(self, run: str) -> dict[str, Document]:
+        """A run's checkpoints, by step."""
+        rows = self._rows(CHECKPOINTS, CHECKPOINTS.c.run == run)
+        return {row["step"]: self._parsed(row, RootModel[Document]).root for row in rows}
+
+    def entries(self, **wanted: str | None) -> list[Entry]:
+        """In the order recorded. Choose by `kind`, `ticker`, `month`, `author` or `mind`."""
+        return self._read(CALLS, Entry, *(CALLS.c[key] == str(one) for key, one in wanted.items() if one is not None))
+
+    def calls(self, **wanted: str | None) -> list[Call]:
+        return [entry.call for entry in self.entries(**wanted)]
+
+    def outcomes(self, as_of: date = date.max) -> dict[Holding, Outcome]:
+        """The fullest outcome of each holding that was known on the date."""
+        worst_first = sorted(self._read(OUTCOMES, Outcome), key=lambda one: -one.shortcomings)
+        return {one.holding: one for one in worst_first if one.settled_on <= as_of}
+
+    def reviews(self) -> list[Review]:
+        return self._read(REVIEWS, Review)
+
+    def track_record(self, as_of: date, mind: str | None = None) -> TrackRecord:
+        calls = [call for kind in (CallKind.DEBATE, CallKind.OPINION) for call in self.calls(kind=kind, mind=mind)]
+        return track_record(calls, self.outcomes(as_of).values(), as_of, self.reviews())
+
+    def contents(self) -> dict[str, list[Any]]:
+        """All that it holds but the times of recording, for comparing two journals."""
+        rest = {name: self._rows(table) for name, table in _TABLES.items() if table is not CALLS}
+        return {"calls": self.calls(), **rest}
+
+    def copy_to(self, other: "Journal") -> dict[str, tuple[int, int]]:
+        """Add what the other lacks, in one transaction. For each table, the rows that were new and the rows in all."""
+        rows = {table: self._rows(table) for table in _TABLES.values()}
+        for table, model in ((CALLS, Entry), (OUTCOMES, Outcome), (REVIEWS, Review)):
+            for row in rows[table]:
+                self._parsed(row, model)
+        added = other._add(rows)
+        return {name: (added[table], len(rows[table])) for name, table in reversed(_TABLES.items())}
+
+    def _open(self, create: bool) -> None:
+        absent = BadInput(f"There is no journal at {self.name}. Check the place, or record a call there first.")
+        if path := self._database.path:
+            try:
+                if not create and not path.exists():
+                    raise absent
+                if path.exists() and not path.is_file():
+                    raise BadInput(f"{self.name} is not a file. Name the journal's file, such as journal.sqlite.")
+                path.parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise BadInput(
+                    f"The journal {self.name} cannot be opened: {error.strerror}. Check the path."
+                ) from error
+        with self._database.reading() as connection:
+            version = schema.version_of(connection, self.name)
+        if not version and not create:
+            raise absent
+        if not schema.is_current(version):
+            with self._database.writing() as connection:
+                schema.migrate(connection, self.name)
+            log.info("Brought the journal %s up from format %d", self.name, version)
+
+    def _take_in(self) -> None:
+        """A file goes only once its call is safe, and one that is taken in twice adds nothing."""
+        entries, self.warnings = inbox.waiting()
+        self._add({CALLS: map(_call_row, entries.values())})
+        for path in entries:
+            with suppress(OSError):
+                path.unlink()
+
+    def _add(self, given: Mapping[TableClause, Iterable[Row]]) -> dict[TableClause, int]:
+        rows = {table: list(each) for table, each in given.items()}
+        if not any(rows.values()):
+            return dict.fromkeys(rows, 0)
+        with self._database.writing() as connection:
+            return {table: _insert(connection, table, each) for table, each in rows.items()}
+
+    def _rows(self, table: TableClause, *conditions: ColumnElement[bool]) -> list[Row]:
+        query = select(*(one for one in table.c if one.name != "position")).where(*conditions)
+        with self._database.reading() as connection:
+            return [dict(row) for row in connection.execute(query.order_by(table.c.position)).mappings()]
+
+    def _read(self, table: TableClause, model: type[Model], *conditions: ColumnElement[bool]) -> list[Model]:
+        return [self._parsed(row, model) for row in self._rows(table, *conditions)]
+
+    def _parsed(self, row: Row, model: type[Model]) -> Model:
+        try:
+            return model.model_validate_json(row["document"])
+        except ValidationError as error:
+            raise BadInput(
+                f"The journal {self.name} holds a record, {row['id']}, that is damaged or from a newer Delphi. "
+                "Upgrade Delphi, or restore the journal from a copy."
+            ) from error
+
+
+def _insert(connection: Connection, table: TableClause, rows: Iterable[Row]) -> int:
+    new: dict[str, Row] = {}
+    for row in rows:
+        new.setdefault(row["id"], row)
+    ids: Sequence[str] = list(new)
+    for start in range(0, len(ids), _IDS_A_QUERY):
+        for held in connection.scalars(select(table.c.id).where(table.c.id.in_(ids[start : start + _IDS_A_QUERY]))):
+            new.pop(held, None)
+    if new:
+        connection.execute(insert(table), list(new.values()))
+    return len(new)
+
+
+def _call_row(entry: Entry) -> Row:
+    keys = ("kind", "ticker", "month", "as_of", "author", "mind", "evidence_hash")
+    return _row(entry.call.id, entry, **{key: str(getattr(entry.call, key)) for key in keys})
+
+
+def _row(row_id: str, record: BaseModel, **keys: str) -> Row:
+    return {"id": row_id, **keys, "document": record.model_dump_json()}
+
+
+def _id(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:16]
