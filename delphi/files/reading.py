@@ -1,7 +1,7 @@
 """Reads a file within its limits, so that a damaged or oversized one is refused by name."""
 
-import gzip
-import json
+import os
+import re
 import zlib
 from contextlib import suppress
 from io import BufferedReader
@@ -9,61 +9,69 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 
 from delphi.errors import BadInput
+from delphi.files import limits
+from delphi.files.limits import Limit
 
-MAX_BYTES = 128 * 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+# Finding the first of a model's faults describes them all, at a kilobyte each.
+_MOST_FAULTS = 10_000
 
 Model = TypeVar("Model", bound=BaseModel)
+
+
+class Malformed(ValueError):
+    """Content is not what it should be. The message completes "<file> cannot be used: ..."."""
 
 
 def damaged(path: Path, cause: str) -> BadInput:
     return BadInput(f"{path} cannot be used: {cause}. Replace it with a complete copy.")
 
 
-def _opened(path: Path) -> BufferedReader:
-    return path.open("rb")
-
-
-def read_bytes(path: Path) -> bytes:
-    """A file's content, plain or gzipped whatever its name, up to `MAX_BYTES` once unpacked."""
+def read_bytes(path: Path, limit: Limit = limits.FILE) -> bytes:
+    """A file's content, plain or gzipped whatever its name."""
     try:
-        with _opened(path) as raw:
-            packed = raw.peek(2)[:2] == _GZIP_MAGIC
-            content = (gzip.GzipFile(fileobj=raw) if packed else raw).read(MAX_BYTES + 1)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise damaged(path, "its gzip data is cut short or corrupt") from error
+        with _opened(path) as stream:
+            content = stream.read(limit.size + 1)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}. Check the path.") from error
-    if len(content) > MAX_BYTES:
-        raise BadInput(f"{path} holds more than the limit of {MAX_BYTES >> 20} MB. Check that it is the right file.")
+    if content.startswith(_GZIP_MAGIC) and len(content) <= limit.size:
+        content = _unpacked(path, content, limit.size + 1)
+    if exceeded := limit.exceeded_by(content):
+        raise BadInput(f"{path} holds more than the limit of {exceeded}. Check that it is the right file.")
     return content
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: Limit = limits.FILE) -> str:
     """Text saved as UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
-    content = read_bytes(path)
-    for encoding in ("utf-16",) if content[:2] in _UTF16_MARKS else ("utf-8-sig", "cp1252"):
-        with suppress(UnicodeDecodeError):
-            return content.decode(encoding)
-    raise damaged(path, "it is not text")
+    return _decoded(path, read_bytes(path, limit))
 
 
-def read_json(path: Path) -> Any:
-    text = read_text(path)
+def read_json(path: Path, limit: Limit = limits.JSON) -> Any:
+    content = read_bytes(path, limit)
     try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise damaged(path, f"it is cut short or is not JSON (line {error.lineno}, column {error.colno})") from error
-    except (RecursionError, ValueError) as error:
-        raise damaged(path, "its JSON is nested too deeply or holds an absurdly long number") from error
+        return parse_json(content if content.isascii() else _decoded(path, content).encode())
+    except Malformed as error:
+        raise damaged(path, str(error)) from error
+
+
+def parse_json(content: bytes) -> Any:
+    """Unlike the standard parser, this one bounds nesting, and refuses half a character, which cannot be written."""
+    try:
+        return from_json(content)
+    except ValueError as error:
+        if "recursion" in str(error):
+            raise Malformed(f"its JSON is nested too deeply: the limit is {limits.DEPTH} levels") from error
+        place = re.sub(r".*line (\d+) column (\d+)", r"line \1, column \2", str(error))
+        raise Malformed(f"it is cut short or is not JSON ({place})") from error
 
 
 def read_model(path: Path, model: type[Model], noun: str) -> Model:
     """A saved note or snapshot, refused by name if it is something else or comes from a later Delphi."""
-    document = read_json(path)
+    document = read_json(path, limits.SAVED)
     version = document.get("schema_version") if isinstance(document, dict) else None
     if not isinstance(version, int):
         raise BadInput(f"{path} is not a Delphi {noun}: it has no schema_version. Check that it is the right file.")
@@ -72,6 +80,43 @@ def read_model(path: Path, model: type[Model], noun: str) -> Model:
     try:
         return model.model_validate(document)
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "top level"
-        raise damaged(path, f"it is not a valid {noun} ({place}: {first['msg']})") from error
+        raise damaged(path, f"it is not a valid {noun} ({_first_fault(error)})") from error
+
+
+def _opened(path: Path) -> BufferedReader:
+    if not path.is_fifo():
+        return path.open("rb")
+    # A plain open would wait for ever on a pipe that has no writer. This way it reads as empty.
+    pipe = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    os.set_blocking(pipe, True)
+    return os.fdopen(pipe, "rb")
+
+
+def _unpacked(path: Path, packed: bytes, most: int) -> bytes:
+    """Up to `most` bytes. The gzip module would step through padding a byte at a time, for minutes."""
+    content = b""
+    for _ in range(limits.GZIP_MEMBERS):
+        member = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
+        with suppress(zlib.error):
+            content += member.decompress(packed, most - len(content))
+        packed = member.unused_data.lstrip(b"\0")
+        if len(content) == most or (member.eof and not packed):
+            return content
+        if not member.eof:
+            raise damaged(path, "its gzip data is cut short or corrupt")
+    raise BadInput(f"{path} joins more than the limit of {limits.GZIP_MEMBERS} gzip files. Unpack it first.")
+
+
+def _decoded(path: Path, content: bytes) -> str:
+    for encoding in ("utf-16",) if content[:2] in _UTF16_MARKS else ("utf-8-sig", "cp1252"):
+        with suppress(UnicodeDecodeError):
+            return content.decode(encoding)
+    raise damaged(path, "it is not text")
+
+
+def _first_fault(error: ValidationError) -> str:
+    if error.error_count() > _MOST_FAULTS:
+        return f"it has {error.error_count():,} faults"
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"])) or "top level"
+    return f"{place[:200]}: {first['msg']}"

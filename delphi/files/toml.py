@@ -7,11 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from delphi.errors import BadInput
+from delphi.files.limits import TOML, TOML_CHARACTERS, TOML_DEPTH, TOML_LINE
 from delphi.files.reading import read_text
-
-MAX_CHARACTERS = 65_536
-MAX_LINE = 1_000
-MAX_DEPTH = 8
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("“”„«»", '"')
@@ -31,7 +28,7 @@ def read_toml(path: Path, noun: str, mend: Callable[[str], str] = str) -> dict[s
     """
     text = _text(path, noun)
     mended = mend(_CODE_FENCE.sub("", text.translate(_TYPOGRAPHY)))
-    too_deep = BadInput(f"{path} is nested too deeply: the limit is {MAX_DEPTH} levels. Check that it is a {noun}.")
+    too_deep = BadInput(f"{path} is nested too deeply: the limit is {TOML_DEPTH} levels. Check that it is a {noun}.")
     try:
         try:
             document = tomllib.loads(text)
@@ -41,21 +38,23 @@ def read_toml(path: Path, noun: str, mend: Callable[[str], str] = str) -> dict[s
         raise BadInput(_syntax_message(path, text, str(error))) from error
     except RecursionError as error:
         raise too_deep from error
-    if _deeper(document, MAX_DEPTH):
+    if _deeper(document, TOML_DEPTH):
         raise too_deep
     return document
 
 
 def _text(path: Path, noun: str) -> str:
-    text = read_text(path)
+    text = read_text(path, TOML)
     if "\0" in text:
         raise BadInput(f"{path} is not plain text. Save the {noun} as a TOML file in UTF-8.")
-    if len(text) > MAX_CHARACTERS:
-        raise BadInput(f"{path} holds more than the limit of {MAX_CHARACTERS:,} characters. Check that it is a {noun}.")
+    if len(text) > TOML_CHARACTERS:
+        raise BadInput(
+            f"{path} holds more than the limit of {TOML_CHARACTERS:,} characters. Check that it is a {noun}."
+        )
     text = re.sub(r"\r+\n?", "\n", text)
     for number, line in enumerate(text.split("\n"), 1):
-        if len(line) > MAX_LINE:
-            raise BadInput(f"{path}, line {number}, is over the limit of {MAX_LINE:,} characters. Shorten it.")
+        if len(line) > TOML_LINE:
+            raise BadInput(f"{path}, line {number}, is over the limit of {TOML_LINE:,} characters. Shorten it.")
     return text
 
 

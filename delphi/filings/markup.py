@@ -2,15 +2,15 @@
 
 import re
 from functools import lru_cache
-from itertools import accumulate, takewhile
+from itertools import takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from delphi.errors import BadInput
+from delphi.files.limits import DEPTH
+from delphi.files.markup import TooDeep, check_html
 from delphi.filings.blocks import Block, Face, Page, tidy
 from delphi.filings.tables import Cell, table_block
 
-MAX_DEPTH = 200
 _UNSEEN = ["head", "script", "style", "template", "noscript", "svg", "del"]
 _HEADINGS = {"h1": 24.0, "h2": 18.0, "h3": 14.0, "h4": 12.0, "h5": 10.0, "h6": 10.0}
 _BLOCKS = {"div", "p", "li", "ul", "ol", "dt", "dd", "tr", "td", "th", "table", "blockquote", "center", "pre"}
@@ -24,17 +24,13 @@ _TAG_STYLES = {
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _BREAK = re.compile(r"break-(before|after)\s*:\s*(?:always|page)", re.IGNORECASE)
 _SIZE = re.compile(r"(\d{1,3}(?:\.\d+)?)(pt|px)")
-# Tags whose end tag cannot be left out. Counting them is far quicker than parsing a tower of them.
-_NESTING = re.compile(r"<(/?)(?!(?:p|br|hr|t[dhr]|li|d[dt]|img|col|meta|link|input|option)\b)[a-z][^<>]*(?<!/)>", re.I)
 _LINE_END = re.compile(r"<(?=/div>|/p>|/li>|br\b)", re.IGNORECASE)
 # A cell this long is a column of a page's layout, not of a table.
 _LAYOUT_CELL = 1200
 
 
 def read_html(html: str) -> list[Page]:
-    depths = accumulate(-1 if slash else 1 for slash in _NESTING.findall(html))
-    if max(depths, default=0) > 25 * MAX_DEPTH:
-        raise _too_deep()
+    check_html(html)
     # The space keeps the lines of a cell apart when its text is taken whole.
     tree = LexborHTMLParser(_LINE_END.sub(" <", html))
     tree.strip_tags(_UNSEEN, recursive=True)
@@ -49,18 +45,14 @@ def read_html(html: str) -> list[Page]:
     return [page for page in reader.pages if page]
 
 
-def _too_deep() -> BadInput:
-    return BadInput(f"its elements are nested deeper than the limit of {MAX_DEPTH}. Save it as PDF or text")
-
-
 class _Reader:
     def __init__(self) -> None:
         self.pages: list[Page] = [[]]
         self._runs: list[tuple[str, Face]] = []
 
     def read(self, parent: LexborNode, face: Face, depth: int) -> None:
-        if depth > MAX_DEPTH:
-            raise _too_deep()
+        if depth > DEPTH:
+            raise TooDeep
         for node in parent.iter(include_text=True):
             tag = node.tag or ""
             if tag == "-text":

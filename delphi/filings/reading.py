@@ -12,6 +12,8 @@ from typing import NamedTuple
 from delphi.errors import BadInput
 from delphi.evidence.passage import Passage, SectionKind
 from delphi.files import read_bytes
+from delphi.files.limits import DOCUMENT, DOCUMENT_CHARACTERS, DOCUMENT_LINES
+from delphi.files.markup import TooDeep
 from delphi.filings.blocks import Block
 from delphi.filings.cutting import Piece, cut
 from delphi.filings.forms import COVER, Item, form_on_cover
@@ -20,8 +22,6 @@ from delphi.filings.pages import running_text
 from delphi.filings.plain import read_plain
 from delphi.filings.sections import Section, split_sections
 
-MAX_BYTES = 50 * 2**20
-MAX_CHARACTERS = 5_000_000
 OWN_FORM = "user's document"
 _HTML = re.compile(r"<(?:!doctype html|html|body|div|p|table|h[1-6]|br)(?:\s[^<>]*)?/?>", re.IGNORECASE)
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
@@ -51,7 +51,7 @@ def read_document(path: Path, known_on: date, number: int | None = None) -> tupl
 
     With no number, a report has the ids that it has in a snapshot.
     """
-    content = read_bytes(path)
+    content = read_bytes(path, DOCUMENT)
     try:
         blocks = _blocks(*_text(content))
     except BadInput as error:
@@ -93,23 +93,27 @@ def _passage(name: str, item: Item, piece: Piece, origin: Origin) -> Passage:
 
 def _blocks(text: str, bold: Container[str] = ()) -> list[Block]:
     is_html = bool(_HTML.search(text, 0, 4000)) and (text.lstrip().startswith("<") or "</" in text)
-    _check_size(len(text), MAX_BYTES if is_html else MAX_CHARACTERS)
-    pages = read_html(text) if is_html else read_plain(text, bold)
-    _check_size(sum(len(block.text) for page in pages for block in page), MAX_CHARACTERS)
+    _check_size(len(text), DOCUMENT.size if is_html else DOCUMENT_CHARACTERS)
+    if not is_html:
+        _check_size(len(text.splitlines()), DOCUMENT_LINES, "lines")
+    try:
+        pages = read_html(text) if is_html else read_plain(text, bold)
+    except TooDeep as error:
+        raise BadInput(f"{error}. Save it as PDF or text") from error
+    _check_size(sum(map(len, pages)), DOCUMENT_LINES, "lines")
+    _check_size(sum(len(block.text) for page in pages for block in page), DOCUMENT_CHARACTERS)
     blocks = running_text(pages)
     if not any(character.isalnum() for block in blocks for character in block.text):
         raise BadInput("it holds no text. Check that it is the right file")
     return blocks
 
 
-def _check_size(characters: int, limit: int) -> None:
-    if characters > limit:
-        raise BadInput(f"it is longer than the limit of {limit:,} characters. Split it")
+def _check_size(count: int, limit: int, noun: str = "characters") -> None:
+    if count > limit:
+        raise BadInput(f"it is longer than the limit of {limit:,} {noun}. Split it")
 
 
 def _text(content: bytes) -> tuple[str, Container[str]]:
-    if len(content) > MAX_BYTES:
-        raise BadInput(f"it is larger than the limit of {MAX_BYTES >> 20} MB. Split it")
     if re.search(rb"%PDF-\d\.\d[\r\n ]", content[:1024]):
         from delphi.filings.pdf import pdf_text
 

@@ -5,12 +5,10 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 
+from delphi.files.reading import Malformed as Malformed
+
 # No real figure comes near this, and sums of figures below it cannot overflow.
 _LARGEST = 1e30
-
-
-class Malformed(ValueError):
-    """A reply is not what its service sends. The message completes "<file> cannot be used: ..."."""
 
 
 def mapping(node: object, what: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from delphi.errors import BadInput
-from delphi.files import damaged, read_json, read_text
+from delphi.files import damaged, limits, read_json, read_text
 from delphi.sources.consensus import Estimates, parse_estimates
 from delphi.sources.filing_list import FilingList, parse_filing_list
 from delphi.sources.macro import parse_observations, releases
@@ -153,7 +153,8 @@ class Shelf:
         return self.text(f"prices/{name}" if self._find(f"prices/{name}") else name, parse)
 
     def text(self, name: str, parse: Callable[[str], Parsed]) -> Parsed | None:
-        return self._parsed(name, read_text, parse)
+        limit = limits.TABLE if name.endswith(".csv") else limits.MARKUP
+        return self._parsed(name, partial(read_text, limit=limit), parse)
 
     def json(self, name: str, parse: Callable[[Any], Parsed]) -> Parsed | None:
         return self._parsed(name, read_json, parse)

@@ -1,12 +1,12 @@
 """Reads through the cache, and keeps the account of what could not be read and what was stale."""
 
-import json
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeVar
 
 from delphi.errors import SourceUnavailable
 from delphi.evidence.snapshot import Gap
+from delphi.files.reading import parse_json
 from delphi.sources.live.cache import Cache, Copy
 from delphi.sources.live.services import Absent, Failure, Service, empty, unreadable
 from delphi.sources.live.transport import Transport
@@ -29,10 +29,7 @@ class Errand(NamedTuple):
 
 
 def load_json(content: str) -> Any:
-    try:
-        return json.loads(content)
-    except (ValueError, RecursionError) as error:
-        raise Malformed("it is cut short or is not JSON") from error
+    return parse_json(content.encode(errors="replace"))
 
 
 def filled_json(content: str, field: str | None = None) -> str:

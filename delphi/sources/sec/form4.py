@@ -4,7 +4,10 @@ import re
 from datetime import date
 from typing import NamedTuple
 from xml.etree import ElementTree
+from xml.parsers.expat import ExpatError
 
+from delphi.files.limits import FORM4_CHARACTERS
+from delphi.files.markup import stream_xml
 from delphi.sources.replies import Malformed, cik_number, day
 from delphi.sources.tables import decimal
 
@@ -32,12 +35,13 @@ class Form4(NamedTuple):
 
 def parse_form4(document: str) -> Form4:
     """The dealings in common shares. Options, preferred shares and debt are left out."""
-    if re.search("<!ENTITY", document, re.IGNORECASE):
-        raise Malformed("it declares XML entities, which no filing does")
+    if len(document) > FORM4_CHARACTERS:
+        raise Malformed(f"it is longer than the limit of {FORM4_CHARACTERS:,} characters")
     try:
-        root = ElementTree.fromstring(document.lstrip())
-    except ElementTree.ParseError as error:
+        stream_xml(document.lstrip(), builder := ElementTree.TreeBuilder())
+    except ExpatError as error:
         raise Malformed("it is cut short or is not XML") from error
+    root = builder.close()
     if root.tag != "ownershipDocument":
         raise Malformed("it is not an insider's report")
     original = _cell(root, "dateOfOriginalSubmission")

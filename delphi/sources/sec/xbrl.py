@@ -6,8 +6,10 @@ from datetime import date
 from decimal import Decimal, DecimalException
 from html.parser import HTMLParser
 from typing import NamedTuple
-from xml.parsers import expat
+from xml.parsers.expat import ExpatError
 
+from delphi.files.limits import XBRL_DEPTH, XBRL_VALUE
+from delphi.files.markup import TooDeep, check_html, stream_xml
 from delphi.sources.replies import Malformed, day, number
 
 Dimensions = tuple[tuple[str, str], ...]  # (axis without its prefix, member), sorted
@@ -28,21 +30,13 @@ class Tagged(NamedTuple):
 
 def parse_xbrl(document: str) -> tuple[Tagged, ...]:
     """Every numeric fact, once, in the order of the document. A report from before inline XBRL has none."""
-    if re.search("<!ENTITY", document, re.IGNORECASE):
-        raise Malformed("it declares XML entities, which no filing does")
-    collector = _Collector()
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = collector.open, collector.close
-    parser.CharacterDataHandler = collector.text
     try:
-        parser.Parse(document.lstrip(), True)
-    except expat.ExpatError as error:
+        stream_xml(document.lstrip(), collector := _Collector())
+    except (ExpatError, TooDeep) as error:
         if not re.search(r"</html\s*>", document[-4000:], re.IGNORECASE):
-            raise Malformed(f"it is cut short or is not XBRL (line {error.lineno})") from error
-        # A filing saved from a browser is whole, but no longer XML.
-        collector = _Collector()
-        _LooseParser(collector).feed(document)
+            cause = f"it is cut short or is not XBRL (line {error.lineno})" if isinstance(error, ExpatError) else error
+            raise Malformed(cause) from error
+        collector = _collect_loosely(document)
     return collector.facts()
 
 
@@ -62,7 +56,7 @@ class _Collector:
         self._definitions: dict[tuple[str, str], _Element] = {}
         self._numbers: list[_Element] = []
 
-    def open(self, name: str, attributes: dict[str, str]) -> None:
+    def start(self, name: str, attributes: dict[str, str]) -> None:
         local = _local(name)
         if "unitRef" in attributes or "unitref" in attributes:
             self._numbers.append(self._begin(name, attributes))
@@ -71,13 +65,15 @@ class _Collector:
         elif local in _CONTEXT_PARTS and self._open:
             self._open[0].parts.append(self._begin(name, attributes))
 
-    def close(self, name: str) -> None:
+    def end(self, name: str) -> None:
         if self._open and self._open[-1].name == name:
             self._open.pop()
 
-    def text(self, content: str) -> None:
+    def data(self, content: str) -> None:
         for element in self._open:
             element.text += content
+            if len(element.text) > XBRL_VALUE:
+                raise Malformed(f"one of its tagged values is over the limit of {XBRL_VALUE:,} characters")
 
     def facts(self) -> tuple[Tagged, ...]:
         found: dict[tuple[object, ...], Tagged] = {}
@@ -105,6 +101,8 @@ class _Collector:
         return tuple(found.values())
 
     def _begin(self, name: str, attributes: dict[str, str]) -> _Element:
+        if len(self._open) == XBRL_DEPTH:
+            raise Malformed(f"its tagged values are nested deeper than the limit of {XBRL_DEPTH}")
         self._open.append(_Element(name, {key.lower(): value for key, value in attributes.items()}))
         return self._open[-1]
 
@@ -115,13 +113,20 @@ class _LooseParser(HTMLParser):
         self._collector = collector
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._collector.open(tag, {name: value or "" for name, value in attrs})
+        self._collector.start(tag, {name: value or "" for name, value in attrs})
 
     def handle_endtag(self, tag: str) -> None:
-        self._collector.close(tag)
+        self._collector.end(tag)
 
     def handle_data(self, data: str) -> None:
-        self._collector.text(data)
+        self._collector.data(data)
+
+
+def _collect_loosely(page: str) -> _Collector:
+    """A filing saved from a browser is whole, but no longer XML."""
+    check_html(page)
+    _LooseParser(collector := _Collector()).feed(page)
+    return collector
 
 
 def _local(name: str) -> str:

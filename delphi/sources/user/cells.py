@@ -4,11 +4,8 @@ from datetime import date
 from typing import NamedTuple
 
 from delphi.errors import BadInput
+from delphi.files.limits import SHEET_CELLS, SHEET_ROWS
 
-MAX_BYTES = 5 * 2**20
-MAX_UNPACKED_BYTES = 20 * 2**20
-MAX_ROWS = 50_000
-MAX_CELLS = 500_000
 UNCALCULATED = "=?"
 _QUOTED_LENGTH = 40
 # Longer text is prose, of which only the opening could be a title.
@@ -78,5 +75,5 @@ def too_large(file: str, limit: str) -> BadInput:
 
 
 def check_size(file: str, rows: int, cells: int) -> None:
-    if rows > MAX_ROWS or cells > MAX_CELLS:
-        raise too_large(file, f"{MAX_ROWS:,} rows" if rows > MAX_ROWS else f"{MAX_CELLS:,} cells")
+    if rows > SHEET_ROWS or cells > SHEET_CELLS:
+        raise too_large(file, f"{SHEET_ROWS:,} rows" if rows > SHEET_ROWS else f"{SHEET_CELLS:,} cells")

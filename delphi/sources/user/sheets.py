@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from delphi.errors import BadInput
-from delphi.files import read_bytes
-from delphi.sources.user.cells import MAX_BYTES, Sheet, too_large
+from delphi.files import limits, read_bytes
+from delphi.sources.user.cells import Sheet
 from delphi.sources.user.delimited import read_delimited
 from delphi.sources.user.workbook import read_workbook
 
@@ -20,9 +20,7 @@ _OTHER_FORMATS = {
 
 
 def read_sheets(path: Path) -> list[Sheet]:
-    content = read_bytes(path)
-    if len(content) > MAX_BYTES:
-        raise too_large(path.name, f"{MAX_BYTES >> 20} MB")
+    content = read_bytes(path, limits.SHEET)
     opening = content[:100].removeprefix(b"\xef\xbb\xbf").lstrip()
     for mark, name in _OTHER_FORMATS.items():
         # Stooq's and MetaStock's text files open with <TICKER> or <DATE>.

@@ -5,11 +5,16 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 from delphi.errors import BadInput
-from delphi.sources.user.cells import MAX_UNPACKED_BYTES, UNCALCULATED, Cell, Row, Sheet, check_size, tidy, too_large
+from delphi.files.limits import MB, WORKBOOK_UNPACKED
+from delphi.files.markup import stream_xml
+from delphi.files.reading import Malformed
+from delphi.sources.user.cells import UNCALCULATED, Cell, Row, Sheet, check_size, tidy, too_large
 
 _FORMULA = re.compile(rb"<(\w+:)?f[ >/]")
 _NEVER_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
@@ -27,16 +32,37 @@ def read_workbook(content: bytes, file: str) -> list[Sheet]:
             return _sheets(content, file)
     except BadInput:
         raise
+    except Malformed as error:
+        raise BadInput(f"{file} cannot be used: {error}. Save it again as .xlsx or CSV.") from error
     except Exception as error:  # openpyxl has no error type of its own: damage surfaces as any of a dozen
         raise BadInput(f"{file} is damaged or is not an xlsx workbook. Save it again as .xlsx or CSV.") from error
 
 
-def _sheets(content: bytes, file: str) -> list[Sheet]:
+def _checked_parts(content: bytes, file: str) -> list[bytes]:
+    """Any member may be named as a sheet, so every one is held to the limits."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        # zipfile never gives more of a member than its stated size, so the statement can be trusted.
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise too_large(file, f"{MAX_UNPACKED_BYTES >> 20} MB once unpacked")
-        parts = [archive.read(name) for name in archive.namelist() if name.endswith(".xml")]
+        members = archive.infolist()
+        if sum(member.file_size for member in members) > WORKBOOK_UNPACKED.size:
+            raise too_large(file, f"{WORKBOOK_UNPACKED.size // MB} MB once unpacked")
+        parts = [_unpacked(archive, member) for member in members]
+    if exceeded := WORKBOOK_UNPACKED.exceeded_by(b"".join(parts)):
+        raise too_large(file, exceeded)
+    for part in parts:
+        with suppress(ExpatError):  # such as a picture
+            stream_xml(part)
+    return [part for part, member in zip(parts, members, strict=True) if member.filename.endswith(".xml")]
+
+
+def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """A member may understate its size. zipfile holds to it only when asked for a length, and only for deflate."""
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Malformed("it is packed by a method that no spreadsheet uses")
+    with archive.open(member) as stream:
+        return stream.read(member.file_size + 1)
+
+
+def _sheets(content: bytes, file: str) -> list[Sheet]:
+    parts = _checked_parts(content, file)
     saved = dict(_cells(content, file, results=True))
     uncalculated: set[Place] = set()
     if any(map(_FORMULA.search, parts)):
