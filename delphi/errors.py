@@ -27,3 +27,9 @@ class ModelUnavailable(DelphiError):
 
 class BudgetSpent(ModelUnavailable):
     """The next call to a model could take the run past its budget."""
+
+
+class AuditFailed(DelphiError):
+    """A result did not pass its own audit, so none is given."""
+
+    exit_code = 4

@@ -1,11 +1,31 @@
 """What a stored result keeps of the evidence, so that it can be read and audited on its own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Protocol
 
 from delphi.evidence.claim import Model, claims_in, replace_claims
-from delphi.evidence.fact import Fact, ancestry
+from delphi.evidence.fact import Fact, Facts, ancestry
+from delphi.evidence.note import PeerEntry
 from delphi.evidence.passage import Passage
 from delphi.evidence.references import Evidence, read_out, references
+from delphi.evidence.snapshot import Company
+
+
+class Exhibited(Protocol):
+    """A result on one company whose figures and citations a reader can open."""
+
+    @property
+    def company(self) -> Company: ...
+    @property
+    def peers(self) -> tuple[PeerEntry, ...]: ...
+    @property
+    def facts(self) -> Facts: ...
+    @property
+    def absent(self) -> Mapping[str, str]: ...
+    @property
+    def passages(self) -> Mapping[str, Passage]: ...
+    @property
+    def evidence(self) -> Evidence: ...
 
 
 def with_readings(said: Model, evidence: Evidence) -> Model:

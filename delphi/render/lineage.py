@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
+from delphi.evidence.exhibits import Exhibited
 from delphi.evidence.fact import Fact, Formula
 from delphi.evidence.figures import write, written
 from delphi.evidence.formulas import wording
@@ -53,10 +54,10 @@ class Record(NamedTuple):
 class Lineage:
     """The cards of all that a typesetter has shown, and of all that those rest on."""
 
-    def __init__(self, note: NoteData, typesetter: Typesetter) -> None:
-        self._note, self._facts, self._card = note, note.facts, typesetter.card
+    def __init__(self, result: Exhibited, typesetter: Typesetter) -> None:
+        self._result, self._facts, self._card = result, result.facts, typesetter.card
         self._shown = dict(typesetter.cards)
-        self._ciks = {f"peer.{peer.ticker}.": peer.cik for peer in note.peers}
+        self._ciks = {f"peer.{peer.ticker}.": peer.cik for peer in result.peers}
         self._parts: dict[str | Record, tuple[Input | Record, ...]] = {}
         waiting: list[str | Record] = [key for key in self._shown if key in self._facts]
         for key in waiting:
@@ -75,10 +76,10 @@ class Lineage:
             elif not self._is_inline(key):
                 yield key, self._fact(key) + self._rows(parts)
         for key in self._shown:
-            if key in self._note.passages:
-                yield key, passage_card(self._note, self._note.passages[key])
-        if CONVICTION in self._shown and self._note.conviction:
-            yield CONVICTION, _CONVICTION.format(**vars(self._note.conviction))
+            if key in self._result.passages:
+                yield key, passage_card(self._result, self._result.passages[key])
+        if CONVICTION in self._shown and isinstance(self._result, NoteData) and self._result.conviction:
+            yield CONVICTION, _CONVICTION.format(**vars(self._result.conviction))
 
     def _framed(self, key: str, body: str) -> str:
         card = self._card(key)
@@ -136,7 +137,7 @@ class Lineage:
         if not fact.source:
             return f"<p>{f'{_kind(fact)}. ' * brief}{escape(fact.assumption.reason if fact.assumption else '')}"
         source = fact.source
-        cik = next((cik for scope, cik in self._ciks.items() if fact_id.startswith(scope)), self._note.company.cik)
+        cik = next((cik for scope, cik in self._ciks.items() if fact_id.startswith(scope)), self._result.company.cik)
         detail = f" {escape(source.detail)}" if source.detail else ""
         publisher = f"<p>{escape(source.provider)}, known on {short_date(source.known_on)}.{detail}"
         if brief and not detail and source.readings and all(reading.accession for reading in source.readings):

@@ -40,7 +40,8 @@ class _Markdown:
         first = front(self._writer)
         vetoed = note.status == "vetoed"
         yield f"# {'The audit vetoed this note' if vetoed else literal(first.headline)}"
-        yield self._line((f"{first.kicker} · {house} equity research · {dateline(self._writer)}",))
+        dated = dateline(self._note.as_of, self._note.origin)
+        yield self._line((f"{first.kicker} · {house} equity research · {dated}",))
         if not vetoed:
             yield from self._front(first)
         for section in sections(self._writer).values():

@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 
+from delphi.evidence.exhibits import Exhibited
 from delphi.evidence.note import NoteData
 from delphi.render.document.front import dateline, front
 from delphi.render.document.outline import sections
@@ -31,7 +32,7 @@ def _page(note: NoteData, house: House, framed: bool) -> str:
     html = house.render(
         "vetoed.html" if note.status == "vetoed" else "note.html",
         note=note,
-        dateline=dateline(writer),
+        dateline=dateline(note.as_of, note.origin),
         front=front(writer),
         sections=sections(writer),
         framed=framed,
@@ -40,9 +41,13 @@ def _page(note: NoteData, house: House, framed: bool) -> str:
         fig=lambda fact_id: typesetter.show(writer.shown(fact_id)),
         prose=lambda claim: typesetter.show(writer.prose(claim)),
     )
+    return with_cards(html, note, typesetter)
+
+
+def with_cards(html: str, result: Exhibited, typesetter: Typesetter) -> str:
+    """Only once a page is set is it known which figures its templates showed."""
     if not typesetter.cards:
         return html
-    # Only now is it known which figures the templates showed.
-    cards = f'<aside id="lineage" aria-label="Lineage">\n{Lineage(note, typesetter).cards()}\n</aside>\n'
+    cards = f'<aside id="lineage" aria-label="Lineage">\n{Lineage(result, typesetter).cards()}\n</aside>\n'
     body, end, rest = html.rpartition("</body>")
     return f"{body}{cards}{end}{rest}" if end else html + cards

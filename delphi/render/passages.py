@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from markupsafe import escape
 
 from delphi.evidence.claim import claims_in
-from delphi.evidence.note import NoteData
+from delphi.evidence.exhibits import Exhibited
 from delphi.evidence.passage import Passage
 from delphi.evidence.references import references, sentences
 from delphi.render.edgar import filing_url
@@ -14,16 +14,15 @@ from delphi.render.words import long_date
 
 # Characters for all of a page's passages, which keeps a note that cites many within the size of a page.
 _ROOM = 32_000
-_ABRIDGED = "Abridged. The note's JSON holds the whole passage."
+_ABRIDGED = "Abridged. The JSON holds the whole passage."
 DIGEST = "A model wrote this digest of the filing. These are not the company's words."
 
 
-def quoted(note: NoteData, passage: Passage) -> set[int]:
+def quoted(result: Exhibited, passage: Passage) -> set[int]:
     """The numbers of the passage's sentences that a claim quotes."""
-    claims = claims_in((note.synthesis, note.plan, note.views, note.objections))
     return {
         reference.sentence
-        for _, claim in claims
+        for _, claim in claims_in(result)
         if passage.id in claim.citations
         for reference in references(claim.text)
         if reference.form == "quote" and reference.ids == (passage.id,)
@@ -54,8 +53,8 @@ def _abridged(parts: list[tuple[str, bool]], room: int) -> Iterator[tuple[str, b
         yield text if is_kept else f"{head} […] {tail}", is_quoted
 
 
-def passage_card(note: NoteData, passage: Passage) -> str:
-    whole, room = list(stretches(passage, quoted(note, passage))), _ROOM // len(note.passages)
+def passage_card(result: Exhibited, passage: Passage) -> str:
+    whole, room = list(stretches(passage, quoted(result, passage))), _ROOM // len(result.passages)
     parts = whole if len(passage.text) <= room else list(_abridged(whole, room))
     marked = "".join(
         f"<mark>{escape(text)}</mark>" if is_quoted else str(escape(text)).replace("\n", "\n<p>")
@@ -63,7 +62,7 @@ def passage_card(note: NoteData, passage: Passage) -> str:
     )
     # The focus, and with it the view, goes to the first quoted sentence.
     marked = marked.replace("<mark>", "<mark tabindex=-1 autofocus>", 1)
-    url, form = filing_url(passage.accession, note.company.cik), escape(passage.form)
+    url, form = filing_url(passage.accession, result.company.cik), escape(passage.form)
     origin = f'<a href="{url}">{form}</a>' if url else form
     return (
         f"<h3>{escape(passage.title or passage.section or passage.form)}</h3>"

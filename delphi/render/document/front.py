@@ -1,6 +1,7 @@
 """The first screen: the call, the reason, and the main doubt."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from delphi.evidence.debate import Rating
 from delphi.evidence.judgments import Verdict
@@ -60,8 +61,8 @@ class Front:
     conditions: Table | None
 
 
-def dateline(writer: Writer) -> str:
-    return f"Data as of {long_date(writer.note.as_of)}{_ORIGINS.get(writer.note.origin, '')}"
+def dateline(as_of: date, origin: str) -> str:
+    return f"Data as of {long_date(as_of)}{_ORIGINS.get(origin, '')}"
 
 
 def front(writer: Writer) -> Front:

@@ -1,4 +1,4 @@
-"""Turns a note's facts and claims into text."""
+"""Turns a result's facts and claims into text."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,6 +7,7 @@ from functools import cached_property, reduce
 from typing import Any
 
 from delphi.evidence.claim import Claim
+from delphi.evidence.exhibits import Exhibited
 from delphi.evidence.fact import Fact
 from delphi.evidence.figures import write, written
 from delphi.evidence.note import NoteData
@@ -22,10 +23,10 @@ _SIGNED = ("upside", "_gap")
 Wording = str | Sequence[str]
 
 
-class Writer:
-    def __init__(self, note: NoteData) -> None:
-        self.note = note
-        self.facts = note.facts
+class Prose:
+    def __init__(self, result: Exhibited) -> None:
+        self._result = result
+        self.facts = result.facts
 
     def has(self, *fact_ids: str) -> bool:
         return all(fact_id in self.facts for fact_id in fact_ids)
@@ -54,15 +55,10 @@ class Writer:
     def shown(self, fact_id: str) -> Piece:
         """The figure for a table or, where it is absent, a dash with the reason."""
         if fact_id not in self.facts:
-            return Absent(self.note.absent.get(fact_id, "it is not on file"))
+            return Absent(self._result.absent.get(fact_id, "it is not on file"))
         figure = self.figure(fact_id)
         signed = fact_id.endswith(_SIGNED) and figure.text.endswith("%") and figure.value > 0
         return replace(figure, text=f"+{figure.text}") if signed else figure
-
-    def stored(self, path: str, style: str = "{:,.1f}", less: str | None = None) -> Figure:
-        """A number that the note keeps outside its ledger, such as `conviction.score`, or its change from another."""
-        value = self._at(path) - (self._at(less) if less else 0)
-        return Figure(style.format(value).replace("-", "−"), value, path=f"{path}-{less}" if less else path)
 
     def say(self, *wordings: Wording) -> Text:
         """Sentences in which `{id}` is a figure. One that needs a missing fact is left out.
@@ -75,23 +71,23 @@ class Writer:
 
     def prose(self, claim: Claim) -> Text:
         """A claim ends with the passages that it cites but does not quote, so that every citation can be opened."""
-        written_out = runs(claim.text, self.note.evidence)
+        written_out = runs(claim.text, self._result.evidence)
         shown = {run.shows for run in written_out if run.shows}
         pieces: list[Piece] = []
         for text, shows in written_out:
-            if shows in self.note.passages:
+            if shows in self._result.passages:
                 pieces.append(Citation(text.strip("[]"), shows))
             else:
                 pieces.append(self.figure(shows) if shows else text)
         for cited in dict.fromkeys(claim.citations):
-            if cited in self.note.passages and cited not in shown:
+            if cited in self._result.passages and cited not in shown:
                 pieces += [" ", self.citation(cited)]
             elif cited in self.facts and not shown:
                 pieces += [" ", Citation(self.facts[cited].label, cited)]
         return tuple(pieces)
 
     def citation(self, passage_id: str) -> Citation:
-        return Citation(place_of(self.note.passages[passage_id]), passage_id)
+        return Citation(place_of(self._result.passages[passage_id]), passage_id)
 
     def point(self, claim: Claim, title: str = "", tag: str = "") -> Point:
         return Point(claim.title or title, self.prose(claim), tag)
@@ -127,6 +123,17 @@ class Writer:
         if mark == ":":
             return fact.assumption.reason if fact and fact.assumption else None
         return self.figure(fact_id) if fact else None
+
+
+class Writer(Prose):
+    def __init__(self, note: NoteData) -> None:
+        super().__init__(note)
+        self.note = note
+
+    def stored(self, path: str, style: str = "{:,.1f}", less: str | None = None) -> Figure:
+        """A number that the note keeps outside its ledger, such as `conviction.score`, or its change from another."""
+        value = self._at(path) - (self._at(less) if less else 0)
+        return Figure(style.format(value).replace("-", "−"), value, path=f"{path}-{less}" if less else path)
 
     def _at(self, path: str) -> float:
         node: Any = self.note
