@@ -14,6 +14,7 @@ from delphi.errors import BadInput, BudgetSpent, DelphiError, ModelUnavailable, 
 
 if TYPE_CHECKING:
     from delphi.api.notes import Diff, Note, OwnValue, diff, estimate, facts, research, value
+    from delphi.api.screens import Screen, screen
     from delphi.render.house import House
 
 __all__ = [
@@ -25,16 +26,19 @@ __all__ = [
     "ModelUnavailable",
     "Note",
     "OwnValue",
+    "Screen",
     "SourceUnavailable",
     "diff",
     "estimate",
     "facts",
     "research",
+    "screen",
     "value",
 ]
 
 _HOMES = {
     "api.notes": ("Diff", "Note", "OwnValue", "diff", "estimate", "facts", "research", "value"),
+    "api.screens": ("Screen", "screen"),
     "render.house": ("House",),
 }
 

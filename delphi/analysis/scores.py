@@ -65,7 +65,11 @@ def add_warning_scores(ledger: Ledger, company: Company) -> None:
         _altman(ledger, company.industry or "")
         _beneish(ledger)
     if not company.kind.is_financial:
-        _accruals(ledger, "ratio.accruals", "average.assets")
+        add_accruals(ledger)
+
+
+def add_accruals(ledger: Ledger) -> None:
+    _accruals(ledger, "ratio.accruals", "average.assets")
 
 
 def _altman(ledger: Ledger, industry: str) -> None:

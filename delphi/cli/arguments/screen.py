@@ -1,7 +1,40 @@
 """The screen and the monthly run."""
 
-from delphi.cli.arguments.groups import Command
+import argparse
+
+from delphi.cli.arguments.groups import Command, add_sources, count
+from delphi.cli.arguments.workers import add_workers
 
 
 def declare(command: Command) -> None:
-    pass
+    screen = command(
+        "screen",
+        "screens.screen",
+        "rank companies on value, quality, growth and momentum",
+        "",
+        "--data data --top 20 --within-sector --out out",
+        "--data data --universe watchlist.xlsx --weights value=2,quality=1",
+        "snapshots --json",
+    )
+    _add_screening(screen)
+    screen.add_argument("--out", metavar="DIR", help="write screen.html, screen.csv and screen.json there")
+    add_workers(screen)
+
+
+def _add_screening(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add(
+        "companies",
+        nargs="*",
+        metavar="TICKER",
+        help="tickers, saved snapshots or folders of them (default: the S&P 500 of the day, or the bundled companies)",
+    )
+    add("--universe", metavar="FILE", help="your list of tickers, as text, CSV or xlsx")
+    add("--top", type=count, default=10, metavar="N", help="how many to keep (default: 10)")
+    add("--within-sector", action="store_true", help="compare each company with its own sector")
+    add(
+        "--weights",
+        metavar="SIGNAL=W,…",
+        help="of value, quality, growth and momentum; one left out weighs nothing (default: equal)",
+    )
+    add_sources(command)

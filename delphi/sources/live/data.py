@@ -19,6 +19,7 @@ from delphi.sources.live.fetcher import Fetcher
 from delphi.sources.live.settings import Settings, no_contact
 from delphi.sources.live.shelf import LiveShelf
 from delphi.sources.live.transport import Transport
+from delphi.sources.membership import Membership, Roll
 from delphi.sources.peers import size_of
 from delphi.sources.receipts import dual_listing
 from delphi.sources.reports import with_reports
@@ -60,6 +61,17 @@ class LiveData:
         as_of = _reachable(as_of, now)
         with self._run(since or as_of, now) as run:
             return run.bars(normalise_ticker(ticker), as_of, opens, dollars)
+
+    def today(self) -> date:
+        return _reachable(None, self._settings.clock.now())
+
+    def members(self, as_of: date | None) -> Roll:
+        """Today's S&P 500, less those that joined after `as_of`."""
+        if not self._settings.contact:
+            raise no_contact()
+        now = self._settings.clock.now()
+        with self._run(_reachable(as_of, now), now) as run:
+            return run.members()
 
     @contextmanager
     def _run(self, as_of: date, now: datetime) -> Iterator["_Run"]:
@@ -106,6 +118,12 @@ class _Run:
         bars = DataFolder(self._shelf).bars(ticker, as_of, opens=opens, dollars=dollars)
         self._insist(f"prices/{ticker}.csv")
         return bars and replace(bars, caveats=(*bars.caveats, *(gap.reason for gap in self._fetcher.gaps())))
+
+    def members(self) -> Roll:
+        if not self._shelf.members(self._shelf.today):
+            self._insist(constituents.NAME)
+            raise SourceUnavailable("The list of the S&P 500 is empty. Name the companies, or give --universe FILE.")
+        return Membership(self._shelf).on(self._as_of)
 
     def _cut(self, folder: DataFolder, ticker: str, peers: Sequence[str] | None) -> Snapshot:
         try:

@@ -1,0 +1,77 @@
+"""The public call on many companies at once."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import date
+from os import PathLike
+from pathlib import Path
+from typing import Unpack
+
+from delphi.batch import Jobs, Workers
+from delphi.desk.assignment import Sources, check_date
+from delphi.files import write_all
+from delphi.portfolio.screen.measures import criteria
+from delphi.portfolio.screen.result import ScreenData
+from delphi.portfolio.screen.screener import Screener
+from delphi.portfolio.screen.universe import Universe
+from delphi.progress import Progress, unwatched
+from delphi.render import screen as rendering
+from delphi.render.house import House
+from delphi.sources.feed import Feed, Place
+
+
+class Screen(ScreenData):
+    """Companies ranked on value, quality, growth and momentum. Its fields are those of its JSON."""
+
+    def save(self, folder: Place, house: House | None = None) -> list[Path]:
+        """Write `screen.json`, `screen.html` and `screen.csv` into the folder: all of them whole, or none."""
+        forms = {"json": self.to_json(), "html": self.to_html(house), "csv": self.to_csv().encode("utf-8-sig")}
+        contents: dict[Path, str | bytes] = {Path(folder) / f"screen.{name}": one for name, one in forms.items()}
+        write_all(contents)
+        return list(contents)
+
+    def to_document(self) -> dict[str, object]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_document(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+
+    def to_html(self, house: House | None = None) -> str:
+        return rendering.page(self, house)
+
+    def to_csv(self) -> str:
+        """A row for every name. No cell can become a formula."""
+        return rendering.spreadsheet(self)
+
+    def __str__(self) -> str:
+        return rendering.text(self)
+
+    __repr__ = __str__
+
+
+def screen(
+    companies: Place | Sequence[Place] = (),
+    *,
+    universe: Place | None = None,
+    top: int = 10,
+    within_sector: bool = False,
+    weights: Mapping[str, float | str] | None = None,
+    as_of: date | str | None = None,
+    jobs: Jobs | None = None,
+    scheduler: str | None = None,
+    progress: Progress = unwatched,
+    **sources: Unpack[Sources],
+) -> Screen:
+    """Rank tickers, saved snapshots or folders of them, and the tickers in the file `universe`.
+
+    With none given it ranks the S&P 500 as it stood on `as_of` or, with no `data` or `live`, the bundled companies.
+    `weights` are by signal, and one that is not named weighs nothing. A name that fails is in `skipped`.
+    """
+    chosen = criteria(top, within_sector, weights)
+    names = Universe(Feed(**sources), subjects(companies), universe)
+    [result] = Screener(names, chosen, Workers(jobs, scheduler)).on([check_date(as_of)], progress)
+    return Screen.model_construct(**vars(result))
+
+
+def subjects(companies: Place | Sequence[Place]) -> list[Place]:
+    return [companies] if isinstance(companies, str | PathLike) else list(companies)

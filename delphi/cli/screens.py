@@ -1,0 +1,42 @@
+"""`delphi screen`."""
+
+from argparse import Namespace
+
+from delphi.api import screens as api
+from delphi.cli.options import sources
+from delphi.cli.output import show, show_json
+from delphi.cli.progress import progress_bars
+from delphi.errors import BadInput
+from delphi.portfolio.screen.screener import require_any
+
+
+def screen(options: Namespace) -> int:
+    with progress_bars() as progress:
+        result = api.screen(
+            options.companies,
+            universe=options.universe,
+            top=options.top,
+            within_sector=options.within_sector,
+            weights=weights(options.weights),
+            as_of=options.as_of,
+            jobs=options.jobs,
+            scheduler=options.scheduler,
+            progress=progress,
+            **sources(options),
+        )
+    paths = result.save(options.out) if options.out else []
+    if options.json:
+        show_json(result.to_document())
+    else:
+        show("\n".join([str(result), *([f"Wrote {', '.join(map(str, paths))}"] if paths else [])]))
+    require_any(result)
+    return 0
+
+
+def weights(given: str | None) -> dict[str, str] | None:
+    if given is None:
+        return None
+    pairs = [part.partition("=") for part in given.split(",")]
+    if not all(equals for _, equals, _ in pairs) or len({name.strip().lower() for name, _, _ in pairs}) < len(pairs):
+        raise BadInput(f"--weights takes each SIGNAL=WEIGHT once, not {given[:60]!r}. Write it like value=2,quality=1.")
+    return {name: weight.strip() for name, _, weight in pairs}

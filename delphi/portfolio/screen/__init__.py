@@ -1,0 +1,1 @@
+"""The screen: many companies ranked on value, quality, growth and momentum."""

@@ -1,0 +1,96 @@
+"""One company's measures on one day: all that the ranking needs of it."""
+
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, model_validator
+
+from delphi.analysis.factors import factor_facts, unrankable_because
+from delphi.evidence.fact import Fact, ancestry
+from delphi.evidence.frozen import Frozen
+from delphi.evidence.ledger import Ledger
+from delphi.evidence.snapshot import Company, Snapshot
+from delphi.files import read_model
+from delphi.portfolio.screen.measures import measures
+from delphi.portfolio.screen.result import Lack
+
+_FACTS = TypeAdapter(dict[str, Fact])
+_UNREAD = ("past", "consensus", "news", "posts", "insiders", "macro", "segments", "products", "geography", "peers")
+_UNREAD_STATEMENTS = ("quarters", "year_ends")
+_YEARS_READ = 4
+_PRICE_ONLY = "No dividend record is on file, so its momentum is the price's alone."
+
+
+class Profile(Frozen):
+    """`values` are the fact id and value of each measure, by its place in the table.
+
+    `lineage` is those facts and their ancestors as JSON, which is opened only for a name that reaches the top.
+    """
+
+    company: Company
+    as_of: date
+    unrankable: str | None = None
+    values: dict[int, tuple[str, float]] = {}
+    missing: tuple[Lack, ...] = ()
+    warnings: tuple[str, ...] = ()
+    lineage: str = "{}"
+
+    def facts(self) -> dict[str, Fact]:
+        return _FACTS.validate_json(self.lineage)
+
+
+def profile_of(snapshot: Snapshot) -> Profile:
+    company = snapshot.company
+    if reason := unrankable_because(snapshot):
+        return Profile(company=company, as_of=snapshot.as_of, unrankable=reason)
+    ledger = factor_facts(snapshot)
+    values, missing = {}, []
+    for place, measure in enumerate(measures()):
+        wanted = measure.facts_for(company)
+        if found := ledger.present(wanted):
+            values[place] = (found[0], ledger[found[0]])
+        elif wanted:
+            label, reason = ledger.label(wanted[0]), _cause(ledger, wanted[0])
+            missing.append(Lack(signal=measure.signal, fact=wanted[0], label=label, reason=reason))
+    facts = ledger.facts
+    used = {one for fact_id, _ in values.values() for one in ancestry(facts, fact_id)}
+    lineage = _FACTS.dump_json({one: fact for one, fact in facts.items() if one in used}, exclude_defaults=True)
+    warnings = [gap.reason for gap in snapshot.gaps if gap.warning]
+    return Profile(
+        company=company,
+        as_of=snapshot.as_of,
+        values=values,
+        missing=tuple(missing),
+        warnings=(*warnings, *([_PRICE_ONLY] if "screen.price_momentum" in ledger else [])),
+        lineage=lineage.decode(),
+    )
+
+
+def _cause(ledger: Ledger, fact_id: str) -> str:
+    return ledger.absent.get(fact_id, "it is not on file")
+
+
+class _Essentials(Snapshot):
+    """A saved snapshot without the parts that no measure reads. They are three quarters of the cost of opening one."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_the_rest(cls, document: dict[str, Any]) -> dict[str, Any]:
+        kept = {name: part for name, part in document.items() if name not in (*_UNREAD, "passages")}
+        match kept.get("statements"):
+            case {"years": list(years)} as statements:
+                parts = {name: part for name, part in statements.items() if name not in _UNREAD_STATEMENTS}
+                kept["statements"] = parts | {"years": [_revenue_only(year) for year in years[-_YEARS_READ:]]}
+        return kept
+
+
+def _revenue_only(year: Any) -> Any:
+    match year:
+        case {"lines": dict(lines)}:
+            return year | {"lines": {line: figure for line, figure in lines.items() if line == "revenue"}}
+    return year
+
+
+def read_essentials(path: Path) -> Snapshot:
+    return read_model(path, _Essentials, "snapshot")

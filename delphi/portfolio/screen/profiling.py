@@ -1,0 +1,70 @@
+"""The profiles of many companies on many days. Each company's files are read once, for all its days together."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from datetime import date
+from pathlib import Path
+
+from delphi.batch import Workers
+from delphi.errors import DelphiError, SourceUnavailable
+from delphi.home import home
+from delphi.portfolio.screen.cache import ProfileCache, file_stamp, folder_stamp
+from delphi.portfolio.screen.profile import Profile, profile_of, read_essentials
+from delphi.portfolio.screen.result import Skipped
+from delphi.progress import Progress
+from delphi.sources.feed import Feed
+
+# A ticker or the absolute path of a saved snapshot, and a day. With none, it is the subject's own last day.
+Wanted = tuple[str, date | None]
+_log = logging.getLogger(__name__)
+
+
+def is_saved(subject: str) -> bool:
+    return Path(subject).is_absolute()
+
+
+def profiles(
+    wanted: Mapping[str, Sequence[date | None]], feed: Feed, workers: Workers, progress: Progress
+) -> dict[Wanted, Profile | Skipped]:
+    """The services have a cache of their own, and a fixture is quick to read."""
+    cache, of_folder = ProfileCache(home()), folder_stamp(feed.shelf.root) if feed.shelf else ""
+    stamps = {subject: file_stamp(Path(subject)) if is_saved(subject) else of_folder for subject in wanted}
+    found: dict[Wanted, Profile | Skipped] = {}
+    jobs = []
+    for subject, days in wanted.items():
+        for day in days:
+            if stamps[subject] and (known := cache.get(stamps[subject], subject, day)):
+                found[subject, day] = known
+        if unknown := [day for day in days if (subject, day) not in found]:
+            jobs.append((subject, unknown))
+    _log.info("Measuring %d companies; %d more are cached", len(jobs), len(wanted) - len(jobs))
+    for outcome in workers.map(_on_each_day, jobs, feed, progress=progress, stage="screening"):
+        subject, days = outcome.item
+        results = [_skipped(subject, outcome.error)] * len(days) if outcome.error else outcome.result()
+        for day, result in zip(days, results, strict=True):
+            found[subject, day] = result
+            if stamps[subject] and isinstance(result, Profile):
+                cache.put(stamps[subject], subject, day, result)
+    return found
+
+
+def _on_each_day(feed: Feed, job: tuple[str, Sequence[date | None]]) -> list[Profile | Skipped]:
+    subject, days = job
+    outcomes = Workers().map(_profile, [(subject, day) for day in days], feed)
+    return [_skipped(subject, one.error) if one.error else one.result() for one in outcomes]
+
+
+def _profile(feed: Feed, wanted: Wanted) -> Profile:
+    subject, day = wanted
+    if is_saved(subject):
+        return profile_of(read_essentials(Path(subject)))
+    return profile_of(feed.snapshot(subject, day, (), text=False, lean=True))
+
+
+def _skipped(subject: str, error: Exception) -> Skipped:
+    reason = str(error)
+    if not isinstance(error, DelphiError):
+        _log.debug("Screening %s failed", subject, exc_info=error)
+        reason = f"Delphi failed on it, with an unexpected {type(error).__name__}: {error}."
+    name = Path(subject).name if is_saved(subject) else subject
+    return Skipped(ticker=name, reason=reason, transient=isinstance(error, SourceUnavailable))

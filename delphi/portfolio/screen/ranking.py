@@ -1,0 +1,111 @@
+"""From measures to signals, and from signals to one score, across the companies of a day."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from delphi.portfolio.screen.measures import Criteria, Signal, measures
+from delphi.portfolio.screen.profile import Profile
+from delphi.portfolio.screen.result import Mark
+from engines.ranking import pooled_score, standard_scores, winsorize_by_spread
+
+# Of two companies, one is always a whole standard deviation above the other's mean, however alike they are.
+LEAST_SECTOR = 3
+# Of the weight. Below it, the score would be of other things than those asked for.
+LEAST_WEIGHT = 0.5
+
+
+class Standing(NamedTuple):
+    profile: Profile
+    score: float
+    signals: dict[Signal, float]
+    contributions: dict[Signal, float]
+    marks: Callable[[], tuple[Mark, ...]]
+
+
+class _Scored(NamedTuple):
+    score: float
+    value: float
+    among: int
+    in_sector: bool
+
+
+def method(criteria: Criteria) -> tuple[str, ...]:
+    """The rules below, for a reader."""
+    among = "the companies that it suits"
+    if criteria.within_sector:
+        among += f" in the same sector, or in all sectors where fewer than {LEAST_SECTOR} of its own have it"
+    return (
+        "Each measure is winsorized at three robust standard deviations from its median, and scored in standard "
+        f"deviations among {among}.",
+        "A signal is the mean of its measures, standardised again, and the score is the signals' weighted mean.",
+        "A missing measure is left out, and its signal is drawn toward the average for resting on less. A missing "
+        "signal is not taken as zero: its weight is shared among the company's other signals, and a company "
+        "that lacks half the weight or more is skipped.",
+    )
+
+
+def too_little_because(profile: Profile, criteria: Criteria) -> str | None:
+    present = {measures()[place].signal for place in profile.values}
+    if math.fsum(criteria.weights[signal] for signal in present) > LEAST_WEIGHT + 1e-9:
+        return None
+    lacks = {one.signal: one for one in reversed(profile.missing) if one.signal not in present}
+    causes = (f"{one}, as its {lacks[one].label} is missing ({lacks[one].reason})" for one in Signal if one in lacks)
+    return f"Too few signals can be had. It lacks {'; and '.join(causes)}."
+
+
+def rank(profiles: Sequence[Profile], criteria: Criteria) -> list[Standing]:
+    """Best first. Equal scores go by ticker."""
+    sectors = [one.company.sector if criteria.within_sector else None for one in profiles]
+    scored: list[dict[int, _Scored]] = [{} for _ in profiles]
+    for place, measure in enumerate(measures()):
+        values = {at: one.values[place][1] for at, one in enumerate(profiles) if place in one.values}
+        for at, found in _scores(values, sectors, winsorize_by_spread):
+            scored[at][place] = found._replace(score=0.0 - found.score) if measure.lower_is_better else found
+    signals: list[dict[Signal, float]] = [{} for _ in profiles]
+    for signal in Signal:
+        places = [place for place, measure in enumerate(measures()) if measure.signal is signal]
+        parts = ([own[place].score for place in places if place in own] for own in scored)
+        lacking = [sum(lack.signal is signal for lack in one.missing) for one in profiles]
+        pooled = {at: pooled_score(own, lacking[at]) for at, own in enumerate(parts) if own}
+        for at, found in _scores(pooled, sectors, tuple):
+            signals[at][signal] = found.score
+    standings = [_standing(*one, criteria) for one in zip(profiles, scored, signals, strict=True)]
+    return sorted(standings, key=lambda one: (-one.score, one.profile.company.ticker))
+
+
+def _scores(
+    values: Mapping[int, float], sectors: Sequence[str | None], tame: Callable[[list[float]], Sequence[float]]
+) -> Iterator[tuple[int, _Scored]]:
+    """Among all, and then again within each sector that is large enough, so that the later score stands."""
+    groups: dict[str | None, list[int]] = {None: list(values)}
+    for at in values:
+        if sectors[at]:
+            groups.setdefault(sectors[at], []).append(at)
+    for sector, group in groups.items():
+        if len(group) >= (LEAST_SECTOR if sector else 1):
+            tamed = tame([values[at] for at in group])
+            for at, score, value in zip(group, standard_scores(tamed), tamed, strict=True):
+                yield at, _Scored(score, value, len(group), sector is not None)
+
+
+def _standing(
+    profile: Profile, scored: Mapping[int, _Scored], signals: dict[Signal, float], criteria: Criteria
+) -> Standing:
+    def marks() -> tuple[Mark, ...]:
+        return tuple(
+            Mark(
+                signal=measures()[place].signal,
+                fact=profile.values[place][0],
+                score=one.score,
+                winsorized=None if one.value == profile.values[place][1] else one.value,
+                among=one.among,
+                in_sector=one.in_sector,
+            )
+            for place, one in scored.items()
+        )
+
+    weights = {signal: criteria.weights[signal] for signal in signals if criteria.weights[signal]}
+    present = math.fsum(weights.values())
+    contributions = {signal: weight / present * signals[signal] for signal, weight in weights.items()}
+    return Standing(profile, math.fsum(contributions.values()), signals, contributions, marks)

@@ -1,0 +1,153 @@
+"""Which companies a screen takes in, and on which day."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from delphi.analysis.fitness import STALE_PRICE_DAYS
+from delphi.errors import BadInput
+from delphi.sources.feed import Feed, Place
+from delphi.sources.fixtures import fixture_tickers
+from delphi.sources.membership import Constituent, Membership, Roll
+from delphi.sources.prices import INDEX
+from delphi.sources.saved import names_a_file
+from delphi.sources.series import Series
+from delphi.sources.shelf import Shelf
+from delphi.sources.tickers import is_ticker, respell
+
+if TYPE_CHECKING:
+    from delphi.sources.live import LiveData
+
+_NEARLY_ALL = 0.95
+_SAVED = (".json", ".json.gz")
+_LISTS = (".csv", ".tsv", ".txt", ".xlsx")
+
+
+class Universe:
+    """The companies named and those of a list or, with neither, the index. The fixtures stand alone."""
+
+    def __init__(self, feed: Feed, subjects: Sequence[Place] = (), watchlist: Place | None = None) -> None:
+        if feed.has_own_files or feed.documents:
+            raise BadInput("Your own files describe one company. Save it with delphi snapshot, and screen that file.")
+        is_named = bool(subjects) or watchlist is not None
+        self.feed, self.is_index = feed, feed.is_given and not is_named
+        self.name = "your list" if is_named else "the S&P 500" if self.is_index else "the bundled companies"
+        named = [one for subject in subjects for one in self._expanded(subject)]
+        named += [] if watchlist is None else _listed(Path(watchlist))
+        self._named = tuple(dict.fromkeys(named if is_named else map(_ticker, fixture_tickers())))
+
+    def last_day(self) -> date | None:
+        """Today, or the index's last close on file. Otherwise None: the companies' own days decide."""
+        if self.feed.live:
+            return self._services.today()
+        if (shelf := self.feed.shelf) is None:
+            return None
+        listed = (name.removesuffix(".csv") for name in shelf.names("prices") if self.is_index)
+        for tickers in ([INDEX], [one for one in listed if is_ticker(one)]):
+            if ends := [closes.days[-1] for closes in map(partial(_closes, shelf), tickers) if closes and closes.days]:
+                return common_day(ends)
+        return None
+
+    def on(self, day: date | None) -> Roll:
+        if not self.is_index:
+            return Roll(self._named, ())
+        if self.feed.live:
+            return self._services.members(day)
+        membership = self._membership
+        if day is None:
+            raise BadInput(f"{self.feed.data} holds no prices to date the screen by. Save them in its prices folder.")
+        return membership.on(day)
+
+    def absent_because(self, member: Constituent) -> str | None:
+        """What can be told of an index member without opening its files."""
+        shelf = self.feed.shelf
+        if member.cik is None or shelf is None:
+            return None if member.cik else member.doubt
+        if not shelf.has_facts(member.cik):
+            return "No statements are on file."
+        return None if shelf.has_closes(member.ticker) else "No prices are on file."
+
+    def caveats(self, day: date, scored: int, considered: int) -> Iterator[str]:
+        shelf = self.feed.shelf
+        if self.is_index and scored < considered * _NEARLY_ALL:
+            yield (
+                f"Only {scored} of the {considered} members could be scored. Members that later left the index are "
+                "the likeliest to have no data, which flatters a look back."
+            )
+        if shelf and shelf.member_lists and min(shelf.member_lists) > day:
+            yield "Sectors and kinds of company come from a later or undated list."
+
+    @cached_property
+    def _membership(self) -> Membership:
+        assert self.feed.shelf is not None
+        return Membership(self.feed.shelf)
+
+    @cached_property
+    def _services(self) -> "LiveData":
+        from delphi.sources.live import LiveData
+
+        return LiveData()
+
+    def _expanded(self, subject: Place) -> list[Constituent]:
+        path = Path(subject)
+        if path.suffix.lower() in _LISTS:
+            return _listed(path)
+        # A folder that happens to be called NVDA must not hide the ticker.
+        if _is_folder(path) and ((saved := list(_snapshots_in(path))) or subject != respell(str(subject))):
+            if not saved:
+                raise BadInput(f"{path} holds no saved snapshot. For a folder of filings and prices, use --data.")
+            return saved
+        return [_file(path) if names_a_file(subject) else _ticker(str(subject))]
+
+
+def common_day(days: Iterable[date]) -> date | None:
+    """Of the snapshots' own days, the one on which most of them are both known and fresh. A stray one then loses."""
+    counts = Counter(days)
+
+    def served(day: date) -> int:
+        return sum(count for other, count in counts.items() if 0 <= (day - other).days <= STALE_PRICE_DAYS)
+
+    return max(counts, key=lambda day: (served(day), day), default=None)
+
+
+def _listed(path: Path) -> list[Constituent]:
+    from delphi.sources.watchlist import read_watchlist
+
+    return list(map(_ticker, read_watchlist(path)))
+
+
+def _ticker(written: str) -> Constituent:
+    """One that is no ticker keeps its spelling, so that the user can find it, and is never taken for a path."""
+    if is_ticker(ticker := respell(written)):
+        return Constituent(ticker, ticker)
+    return Constituent(written, written, doubt="It is not a ticker. Give a symbol such as NVDA, BRK-B or SHEL.L.")
+
+
+def _file(path: Path) -> Constituent:
+    return Constituent(path.name, str(path.absolute()))
+
+
+def _closes(shelf: Shelf, ticker: str) -> Series | None:
+    """A damaged file is reported against its own company, when that is read."""
+    with suppress(BadInput):
+        return shelf.closes(ticker)
+    return None
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        return False
+
+
+def _snapshots_in(folder: Path) -> Iterator[Constituent]:
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise BadInput(f"{folder} cannot be read: {error.strerror}. Check its permissions.") from error
+    return (_file(one) for one in paths if one.name.lower().endswith(_SAVED) and not one.name.startswith("."))

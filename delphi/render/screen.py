@@ -1,0 +1,118 @@
+"""A screen as terminal text, a page and a CSV file."""
+
+import csv
+import io
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from delphi.evidence.figures import write, written
+from delphi.portfolio.screen.measures import Signal, measures
+from delphi.portfolio.screen.result import Ranked, ScreenData, Skipped
+from delphi.render.columns import columns
+from delphi.render.house import DELPHI, House
+from delphi.render.text import lineage
+from delphi.render.words import long_date
+from delphi.terminal import printable
+
+DISCLAIMER = "This is not investment advice. It was produced by software from public data, and it forecasts no return."
+_WIDTH = 116
+# A spreadsheet runs a cell that opens with one of these, in its plain or its full-width form.
+_FORMULA_MARKS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def signed(score: float | None) -> str:
+    if score is None:
+        return "–"
+    return f"+{score:.2f}" if round(score, 2) > 0 else write(score, "number")
+
+
+def summary(screen: ScreenData) -> str:
+    weights = ", ".join(f"{signal} {weight:.0%}" for signal, weight in screen.criteria.weights.items() if weight)
+    within = ", each within its sector" if screen.criteria.within_sector else ""
+    return f"{screen.scored:,} of {screen.considered:,} names scored{within}. Weights: {weights}."
+
+
+def by_reason(skipped: Iterable[Skipped]) -> dict[str, list[str]]:
+    reasons: dict[str, list[str]] = {}
+    for one in skipped:
+        reasons.setdefault(one.reason, []).append(one.ticker)
+    return reasons
+
+
+def text(screen: ScreenData) -> str:
+    lines = [f"Screen of {screen.universe} as of {screen.as_of}. {summary(screen)}"]
+    if screen.ranked:
+        head = ["", "Ticker", "Company", "Score", *(signal.title() for signal in Signal)]
+        rows = [
+            [str(one.rank), one.ticker, one.name[:32], *map(signed, (one.score, *one.signals.values()))]
+            for one in screen.ranked
+        ]
+        lines += ["", *columns([head, *rows], left=(1, 2)), ""]
+    for one in screen.ranked:
+        lines += wrapped(" ".join([f"{one.ticker}: {one.explanation}", *(f"Warning: {w}" for w in one.warnings)]))
+    if screen.skipped:
+        lines += ["", f"Skipped ({len(screen.skipped):,})"]
+    for reason, tickers in by_reason(screen.skipped).items():
+        lines += wrapped(f"{', '.join(tickers)}: {reason}" if len(tickers) < 4 else f"{reason} {', '.join(tickers)}")
+    notes = (line for sentence in (*screen.caveats, *screen.method) for line in wrapped(sentence))
+    return "\n".join([*lines, "", "Notes", *notes])
+
+
+def wrapped(sentences: str) -> list[str]:
+    return textwrap.wrap(
+        sentences, _WIDTH, initial_indent="  ", subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
+
+
+def page(screen: ScreenData, house: House | None = None) -> str:
+    return (house or DELPHI).render("screen.html", **page_context(screen))
+
+
+def page_context(screen: ScreenData) -> dict[str, object]:
+    return {
+        "screen": screen,
+        "dateline": f"Data as of {long_date(screen.as_of)}",
+        "summary": summary(screen),
+        "signals": list(Signal),
+        "skipped": by_reason(screen.skipped),
+        "disclaimer": DISCLAIMER,
+        "signed": signed,
+        "write": write,
+        "written": written,
+        "lineage": lineage,
+    }
+
+
+def spreadsheet(screen: ScreenData) -> str:
+    """Figures are unrounded, and a missing one is an empty cell."""
+    served = (fact_id for one in measures() for fact_id in (one.fact, *one.instead.values(), one.otherwise))
+    facts = list(dict.fromkeys(filter(None, served)))
+    names = ["as_of", "status", "rank", "ticker", "name", "sector", "score", *Signal, "note", *facts]
+    out = io.StringIO()
+    # With its text in quotes, a cell stays whole in a spreadsheet that splits on semicolons too.
+    writer = csv.DictWriter(out, names, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    for row in _rows(screen):
+        writer.writerow({name: _inert(cell) for name, cell in row.items()} | {"as_of": str(screen.as_of)})
+    return out.getvalue()
+
+
+def _rows(screen: ScreenData) -> Iterator[dict[str, object]]:
+    yield from map(_ranked_row, screen.ranked)
+    yield from ({"status": "scored", **vars(one)} for one in screen.others)
+    yield from ({"status": "skipped", "ticker": one.ticker, "note": one.reason} for one in screen.skipped)
+
+
+def _ranked_row(one: Ranked) -> dict[str, object]:
+    row: dict[str, object] = {name: getattr(one, name) for name in ("rank", "ticker", "name", "sector", "score")}
+    row |= {"status": "top", "note": " ".join((one.explanation, *one.warnings))}
+    row |= {str(signal): score for signal, score in one.signals.items()}
+    return row | {mark.fact: one.facts[mark.fact].value for mark in one.measures}
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet set to semicolons reads a line as one cell up to the first of them, quoted or not."""
+    if not isinstance(cell, str):
+        return cell
+    parts = printable(" ".join(cell.split())).split(";")
+    return ";".join(f"'{part}" if part.lstrip(' "').startswith(_FORMULA_MARKS) else part for part in parts)

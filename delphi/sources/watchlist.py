@@ -1,0 +1,71 @@
+"""A user's list of tickers: typed into a text file, or a column of a CSV file or workbook."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from delphi.errors import BadInput
+from delphi.sources.tickers import cik_of, is_ticker, respell
+from delphi.sources.user.cells import UNCALCULATED, Cell, Row, Sheet
+from delphi.sources.user.sheets import read_sheets
+
+MOST_NAMES = 20_000
+# In order of preference, without spaces or punctuation.
+_HEADINGS = (r"((stock|yahoo|trading)?(ticker|symbol|tickersymbol)s?)", r"(stock)?codes?|stocks?|ric", r"cik")
+_TITLE_ROWS = 20
+# As terminals and brokers write a US listing: NASDAQ:AAPL, $AAPL, AAPL US Equity.
+_DRESSED = re.compile(r"(?:\$|(?:NYSE|NASDAQ|AMEX|XNYS|XNAS) ?: ?)?(\S+)(?: U[SNW](?: Equity)?)?", re.IGNORECASE)
+_FOOTER = re.compile(r"(grand |sub)?totals?\b|#", re.IGNORECASE)
+
+
+def read_watchlist(path: Path) -> list[str]:
+    """The entries in their order, each once. One that is no ticker is kept, for the screen to skip by name."""
+    sheets = read_sheets(path)
+    headed = (cells for sheet in sheets if (cells := _under_heading(sheet.rows)) is not None)
+    cells = next(headed, None)
+    entries = _bare(sheets[0], path.name) if cells is None else map(_entry, cells)
+    names = list(dict.fromkeys(entry for entry in entries if not _FOOTER.match(entry)))
+    if not names:
+        raise BadInput(f"{path.name} names no company. Put one ticker on each line, or under the heading Ticker.")
+    if len(names) > MOST_NAMES:
+        raise BadInput(f"{path.name} holds more than the limit of {MOST_NAMES:,} tickers. Split the list.")
+    return names
+
+
+def _under_heading(rows: list[Row]) -> list[Cell] | None:
+    for heading in _HEADINGS:
+        for top, row in enumerate(rows[:_TITLE_ROWS]):
+            for column, cell in row.items():
+                if re.fullmatch(heading, re.sub(r"[\W_]", "", cell.text).lower()):
+                    below = [one[column] for one in rows[top + 1 :] if column in one and one[column].text != cell.text]
+                    return below or [one for at, one in row.items() if at > column]
+    return None
+
+
+def _bare(sheet: Sheet, file: str) -> Iterator[str]:
+    """With no heading: every cell if nearly all are tickers, or else the one column that is."""
+    columns: dict[int, list[Cell]] = {}
+    for row in sheet.rows:
+        for column, cell in row.items():
+            columns.setdefault(column, []).append(cell)
+    cells = [cell for row in sheet.rows for cell in row.values()]
+    fitting = [one for one in columns.values() if 2 * sum(map(_is_symbol, one)) > len(one)]
+    if len(columns) > 1 and len(sheet.rows) > 1 and len(fitting) < len(columns):
+        if len(fitting) != 1:
+            raise BadInput(f"It is not clear which column of {file} holds the tickers. Head that column Ticker.")
+        cells = fitting[0]
+    for cell in cells:
+        words = _entry(cell).partition(" #")[0].split()
+        yield from words if all(word.isupper() and is_ticker(respell(word)) for word in words) else [_entry(cell)]
+
+
+def _is_symbol(cell: Cell) -> bool:
+    """In capitals, as a name or a sector seldom is."""
+    return (entry := _entry(cell)).isupper() and is_ticker(respell(entry)) and cik_of(entry) is None
+
+
+def _entry(cell: Cell) -> str:
+    if cell.value == UNCALCULATED:
+        raise cell.refusal("")
+    dressed = _DRESSED.fullmatch(cell.text)
+    return dressed[1] if dressed else cell.text
