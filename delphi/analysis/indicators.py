@@ -1,5 +1,6 @@
 """What the past year's closes say of the shares, and the index's of the market. A note holds none of these."""
 
+from delphi.evidence.formulas import Engine
 from delphi.evidence.ledger import Ledger
 from engines import indicators
 from engines.arithmetic import growth, total
@@ -14,7 +15,7 @@ _WINDOWS = {
     "year": (252, "Trading days in a year."),
     "index": (40, "The weeks in the customary long moving average."),
 }
-_OF_CLOSES = {
+_OF_CLOSES: dict[str, tuple[Engine, dict[str, str]]] = {
     "short_gap": (indicators.gap_to_average, {"window": "short"}),
     "long_gap": (indicators.gap_to_average, {"window": "long"}),
     "crossover": (indicators.gap_to_average, {"window": "long", "recent": "short"}),

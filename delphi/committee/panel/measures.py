@@ -1,0 +1,87 @@
+"""Which facts mean something for which company, and the sentence that states each."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from delphi.analysis.fitness import STALE_PRICE_DAYS, STALE_STATEMENTS_DAYS
+from delphi.analysis.market import price_is_suspect
+from delphi.committee.dossier import Dossier
+from delphi.committee.panel.persona import Business, Test
+from delphi.evidence.fact import ancestry
+from delphi.evidence.references import fault_in, references
+
+_ACCOUNTS = ("ttm.", "balance.", "fy.", "fy-", "q.", "q-")
+_PRICES = ("market.price", "market.last_close", "market.daily_closes", "market.weekly_")
+
+
+class Measure(NamedTuple):
+    says: str
+    suits: frozenset[str]
+    american: bool
+
+
+@cache
+def measures() -> dict[str, Measure]:
+    groups = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))["measures"]
+    return {
+        fact_id: Measure(says, frozenset(group["suits"]), group.get("american", False))
+        for group in groups
+        for fact_id, says in group["says"].items()
+    }
+
+
+class Sheet:
+    """The figures of a dossier that may be judged. What rests on stale accounts or a doubtful price is missing."""
+
+    def __init__(self, dossier: Dossier) -> None:
+        self.snapshot, self.evidence, self._ledger = dossier.snapshot, dossier.evidence, dossier.ledger
+        self.business = Business.of(self.snapshot.company)
+        self.doubts = _doubts(dossier)
+
+    def suits(self, test: Test) -> bool:
+        if self.business not in test.only:
+            return False
+        measure = measures().get(test.fact)
+        return not measure or (self.business in measure.suits and (self.snapshot.is_american or not measure.american))
+
+    def value(self, fact_id: str) -> float | None:
+        fact = self.evidence.facts.get(fact_id)
+        return fact.value if fact and isinstance(fact.value, float) and not self._doubt(fact_id) else None
+
+    def label(self, fact_id: str) -> str:
+        return self._ledger.label(fact_id)
+
+    def why_missing(self, fact_id: str) -> str:
+        """A sentence."""
+        reason = self._ledger.absent.get(fact_id, "it is not on file")
+        if fact_id in self._ledger:
+            reason = self._doubt(fact_id) or "it is not a single figure"
+        return f"The {self.label(fact_id)} is missing: {reason[0].lower()}{reason[1:].rstrip('.')}."
+
+    def says(self, fact_id: str) -> str:
+        """The fact in a sentence of references."""
+        measure = measures().get(fact_id)
+        if measure and not any(fault_in(one, self.evidence) for one in references(measure.says)):
+            return measure.says
+        return f"The figures give a {{{fact_id}}}."
+
+    def _doubt(self, fact_id: str) -> str | None:
+        for roots, reason in self.doubts.items():
+            if any(one.startswith(roots) for one in ancestry(self.evidence.facts, fact_id)):
+                return reason
+        return None
+
+
+def _doubts(dossier: Dossier) -> dict[tuple[str, ...], str]:
+    """Each reason, by the ids of the facts on which it falls."""
+    snapshot, doubts = dossier.snapshot, dict[tuple[str, ...], str]()
+    ends = [period.end for period in (snapshot.statements.ttm, snapshot.statements.balance) if period]
+    if ends and (snapshot.as_of - min(ends)).days > STALE_STATEMENTS_DAYS:
+        doubts[_ACCOUNTS] = f"The latest statements on file end on {min(ends)}, too long ago to judge by."
+    if price_is_suspect(snapshot, dossier.ledger):
+        doubts[_PRICES] = "The price on file may be in another unit or on another basis."
+    elif snapshot.market and (snapshot.as_of - (day := snapshot.market.price.source.known_on)).days > STALE_PRICE_DAYS:
+        doubts[_PRICES] = f"The latest price on file is from {day}, too old to judge by."
+    return doubts

@@ -1,0 +1,195 @@
+"""What the analysts said, and what the panel made of it."""
+
+import json
+from collections.abc import Mapping
+from datetime import date
+from enum import StrEnum
+from typing import Literal
+
+from delphi.committee.panel.persona import Premise, Regime
+from delphi.errors import BadInput
+from delphi.evidence.calls import Call, CallKind, Citations, Direction, evidence_hash
+from delphi.evidence.claim import Claim
+from delphi.evidence.fact import Fact
+from delphi.evidence.frozen import Frozen
+from delphi.evidence.judgments import Severity, Stance
+from delphi.evidence.note import AuditReport, PeerEntry, Usage
+from delphi.evidence.passage import Passage
+from delphi.evidence.record import AnalystRecord
+from delphi.evidence.references import Evidence
+from delphi.evidence.snapshot import Company
+
+ANALYST, MODERATOR = "Analyst", "Moderator"
+
+
+class Conviction(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+STRENGTH = {Conviction.LOW: 1 / 3, Conviction.MEDIUM: 2 / 3, Conviction.HIGH: 1.0}
+# As the journal scores them: a chance of 55%, 60% or 65% of being right over a month.
+_CONFIDENCE = {Conviction.LOW: 0.1, Conviction.MEDIUM: 0.2, Conviction.HIGH: 0.3}
+
+
+class View(Frozen):
+    """One analyst's, or many analysts'. `score` runs from −1, all bearish with high conviction, to 1."""
+
+    direction: Direction
+    conviction: Conviction
+    score: float
+
+
+class Reading(Frozen):
+    """One test of one fact. `bucket` is None where the fact is missing, and each side says where its bucket begins."""
+
+    fact: str
+    label: str
+    weight: float
+    veto: bool
+    bullish: str | None
+    bearish: str | None
+    bucket: Direction | None
+
+
+class Opinion(Frozen):
+    """`formed_on` is the day on which it was asked for; its figures are always those of the day that it is shown."""
+
+    persona: str
+    name: str
+    group: str
+    direction: Stance
+    conviction: Conviction | None
+    claims: tuple[Claim, ...] = ()
+    abstains_because: str | None = None
+    vetoed: bool = False
+    philosophy: str
+    premise: Premise | None
+    readings: tuple[Reading, ...]
+    record: AnalystRecord = AnalystRecord()
+    formed_on: date
+
+    @property
+    def view(self) -> View | None:
+        """None for an abstention."""
+        if self.conviction is None:
+            return None
+        return View(direction=Direction(self.direction), conviction=self.conviction, score=self.vote)
+
+    @property
+    def vote(self) -> float:
+        return Direction(self.direction).sign * STRENGTH[self.conviction] if self.conviction else 0.0
+
+
+class Market(Frozen):
+    """`regime` is None where no data tell it. `excused` are the analysts that it left out."""
+
+    regime: Regime | None
+    claims: tuple[Claim, ...] = ()
+    excused: tuple[str, ...] = ()
+
+
+class Spread(Frozen):
+    """The analysts by conviction, from low to high, and the lighter side's share of the votes of both."""
+
+    bullish: tuple[int, int, int]
+    bearish: tuple[int, int, int]
+    neutral: int
+    abstaining: int
+    minority: float | None
+    disputed: bool
+
+
+class Failing(Frozen):
+    """Where one side's case fails, and how badly. `kept` is the part of its votes that still counts."""
+
+    side: Direction
+    severity: Severity
+    kept: float
+    claims: tuple[Claim, ...] = ()
+
+
+class Hearing(Frozen):
+    """`vote` counts every analyst alike. `moderated` weighs each by its record, and each side by its `failings`.
+
+    Both are None when all abstain. There are failings only when the spread is disputed.
+    """
+
+    ticker: str
+    as_of: date
+    company: Company
+    vote: View | None
+    moderated: View | None
+    spread: Spread
+    failings: tuple[Failing, ...]
+    market: Market
+    opinions: tuple[Opinion, ...]
+    warnings: tuple[str, ...]
+
+    def opinion(self, persona: str) -> Opinion:
+        for one in self.opinions:
+            if one.persona == persona:
+                return one
+        raise BadInput(f"{persona[:40]!r} did not sit. Choose from {', '.join(one.persona for one in self.opinions)}.")
+
+    def calls_on(self, evidence: Evidence, mind: str) -> tuple[Call, ...]:
+        """The opinions as the journal keeps them. An abstention is no call."""
+        digest = evidence_hash(evidence)
+        return tuple(
+            Call(
+                kind=CallKind.OPINION,
+                ticker=self.ticker,
+                cik=self.company.cik,
+                as_of=self.as_of,
+                author=one.persona,
+                mind=mind,
+                direction=Direction(one.direction),
+                confidence=_CONFIDENCE[one.conviction] if one.vote else 0.0,
+                evidence_hash=digest,
+                citations=Citations.of(one.claims, evidence),
+            )
+            for one in self.opinions
+            if one.conviction
+        )
+
+
+class PanelData(Hearing):
+    """A hearing with every claim written out and audited, and all the facts that they rest on."""
+
+    kind: Literal["panel"] = "panel"
+    schema_version: Literal[1] = 1
+    origin: Literal["fixture", "folder", "live", "files"]
+    disclaimer: str
+    audit: AuditReport
+    usage: Usage
+    facts: dict[str, Fact]
+    absent: dict[str, str]
+
+    @property
+    def passages(self) -> Mapping[str, Passage]:
+        """The analysts read figures alone."""
+        return {}
+
+    @property
+    def peers(self) -> tuple[PeerEntry, ...]:
+        return ()
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.company.name, self.facts, self.passages)
+
+    def calls(self) -> tuple[Call, ...]:
+        return self.calls_on(self.evidence, self.usage.roles.get(ANALYST, self.usage.mind))
+
+    def to_document(self) -> dict[str, object]:
+        """A fact leaves out what it lacks, as in a note."""
+        facts = {fact_id: fact.model_dump(mode="json", exclude_defaults=True) for fact_id, fact in self.facts.items()}
+        return (
+            dict.fromkeys(("kind", "schema_version"))
+            | self.model_dump(mode="json", exclude={"facts"})
+            | {"facts": facts}
+        )
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_document(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"

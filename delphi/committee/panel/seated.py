@@ -1,0 +1,134 @@
+"""A panel that can be asked of any company, date after date."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from delphi.agents.sitting import Sitting
+from delphi.audit import audit_evidence
+from delphi.committee.dossier import Dossier
+from delphi.committee.panel import tally
+from delphi.committee.panel.measures import Sheet
+from delphi.committee.panel.moderator import SIDES, Voice, moderate
+from delphi.committee.panel.persona import Regime
+from delphi.committee.panel.regime import regime_claim, regime_of
+from delphi.committee.panel.result import ANALYST, MODERATOR, Failing, Hearing, Market, Opinion, PanelData
+from delphi.committee.panel.retainer import Retainer
+from delphi.committee.panel.roster import Roster, read_roster
+from delphi.committee.panel.scorecard import Scorecard
+from delphi.desk.parallel import in_parallel
+from delphi.errors import AuditFailed
+from delphi.evidence.exhibits import exhibits, with_readings
+from delphi.evidence.judgments import Stance
+from delphi.evidence.note import DISCLAIMER
+from delphi.evidence.record import TrackRecord
+
+ROLES = (ANALYST, MODERATOR)
+# Calls to a model in flight together, which providers' lowest rate limits allow.
+AT_ONCE = 5
+
+log = logging.getLogger(__name__)
+
+
+class SeatedPanel:
+    """It keeps what a model last said of each company, and asks again only when a fact has moved to another bucket.
+
+    The rules keep nothing, as their opinion follows from the day's buckets alone. With `by_regime`, only the analysts
+    whose files name the day's regime sit.
+    """
+
+    def __init__(self, roster: Roster | None = None, sitting: Sitting | None = None, by_regime: bool = False) -> None:
+        self.roster = read_roster() if roster is None else roster
+        self._sitting, self._by_regime = sitting or Sitting(), by_regime
+        people = [one.style_of for one in (*read_roster().values(), *self.roster.values()) if one.style_of]
+        self._retainer = Retainer(self._sitting, people)
+
+    def hear(self, dossier: Dossier, argued: bool = False) -> Hearing:
+        """With even weights: see `weigh`. Unless it is `argued`, the rules write no claims."""
+        snapshot, sheet = dossier.snapshot, Sheet(dossier)
+        regime = regime_of(sheet)
+        cards = {key: Scorecard(persona, sheet) for key, persona in self._seated(regime).items()}
+        voices = self._voices(cards, dossier, argued or MODERATOR in self._sitting.speakers)
+        opinions = tuple(voice.opinion for voice in voices)
+        spread = tally.spread_of(opinions)
+        failings = self._failings(voices, dossier, argued) if spread.disputed else ()
+        warnings = [*sheet.doubts.values(), *(gap.reason for gap in snapshot.gaps if gap.warning)]
+        if self._by_regime and not self._suited(regime):
+            warnings.append("The regime is unknown, or no analyst suits it, so the whole panel sits.")
+        return Hearing(
+            ticker=snapshot.company.ticker,
+            as_of=snapshot.as_of,
+            company=snapshot.company,
+            vote=tally.plain_vote(opinions),
+            moderated=tally.moderated_vote(opinions, failings),
+            spread=spread,
+            failings=failings,
+            market=Market(
+                regime=regime,
+                claims=(regime_claim(regime, sheet),) if regime and argued else (),
+                excused=tuple(key for key in self.roster if key not in cards),
+            ),
+            opinions=opinions,
+            warnings=tuple(warnings),
+        )
+
+    def report(self, dossier: Dossier, record: TrackRecord | None = None) -> PanelData:
+        """A hearing that can be shown and stored. It is audited, and nothing is returned if it fails."""
+        evidence, sheet = dossier.evidence, Sheet(dossier)
+        hearing = with_readings(tally.weigh(self.hear(dossier, argued=True), record), evidence)
+        readings = [reading for opinion in hearing.opinions for reading in opinion.readings]
+        facts, _ = exhibits(hearing, evidence, [one.fact for one in readings if one.bucket])
+        audit = audit_evidence(hearing, replace(evidence, facts=facts, passages={}), hearing.as_of)
+        if not audit.passed:
+            raise AuditFailed(f"The audit stopped the panel on {hearing.ticker}: {audit.findings[0]}.")
+        log.info("The panel gave %d opinions on %s", len(hearing.opinions), hearing.ticker)
+        return PanelData(
+            **vars(hearing),
+            origin=dossier.snapshot.origin,
+            disclaimer=DISCLAIMER,
+            audit=audit,
+            usage=self._sitting.usage(),
+            facts=facts,
+            absent={one.fact: sheet.why_missing(one.fact) for one in readings if not one.bucket},
+        )
+
+    def _suited(self, regime: Regime | None) -> Roster:
+        return {key: persona for key, persona in self.roster.items() if regime in persona.regimes}
+
+    def _seated(self, regime: Regime | None) -> Roster:
+        return (self._by_regime and self._suited(regime)) or self.roster
+
+    def _voices(self, cards: Mapping[str, Scorecard], dossier: Dossier, argued: bool) -> list[Voice]:
+        def voice(key: str) -> Voice:
+            card, persona, day = cards[key], cards[key].persona, dossier.snapshot.as_of
+            judgment = None
+            if not (abstention := card.abstention()):
+                if ANALYST in self._sitting.speakers:
+                    judgment, day = self._retainer.judgment(key, card, dossier)
+                else:
+                    judgment = card.argued() if argued else card.judge()
+            opinion = Opinion(
+                persona=key,
+                name=persona.title,
+                group=persona.group,
+                **judgment._asdict() if judgment else {"direction": Stance.ABSTAIN, "conviction": None},
+                abstains_because=abstention,
+                philosophy=persona.philosophy,
+                premise=persona.premise,
+                readings=card.readings(),
+                formed_on=day,
+            )
+            return Voice(opinion, card)
+
+        if ANALYST not in self._sitting.speakers:
+            return list(map(voice, cards))
+        keys = list(cards)
+        batches = (keys[start : start + AT_ONCE] for start in range(0, len(keys), AT_ONCE))
+        return [one for batch in batches for one in in_parallel(voice, batch).values()]
+
+    def _failings(self, voices: Sequence[Voice], dossier: Dossier, argued: bool) -> tuple[Failing, ...]:
+        ranked = sorted(voices, key=lambda one: -abs(one.opinion.vote))
+        sides = {side: [one for one in ranked if one.opinion.direction == Stance(side)] for side in SIDES}
+        if MODERATOR in self._sitting.speakers:
+            return self._retainer.failings(sides, dossier)
+        return moderate(sides, argued)

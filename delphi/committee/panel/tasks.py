@@ -1,0 +1,81 @@
+"""The analyst's and the moderator's tasks for a model. It sees each fact by its bucket, and no real person's name."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from delphi.agents.mind import Papers
+from delphi.agents.model.recipes import Recipe
+from delphi.agents.model.review import Review, Said
+from delphi.agents.model.task import Reply, Task
+from delphi.committee.panel.moderator import SIDES, Sides, failing
+from delphi.committee.panel.result import ANALYST, MODERATOR, Conviction, Failing
+from delphi.committee.panel.scorecard import Judgment, Line, Scorecard
+from delphi.evidence.calls import Direction
+from delphi.evidence.claim import Claim
+from delphi.evidence.judgments import Severity
+
+_RECIPE = Recipe(tokens=4000)
+_FIRST_PERSON = r"I(?!-)|[Mm]y"
+
+
+class OpinionReply(Reply[Judgment]):
+    claims: list[Said]
+    stance: Direction
+    conviction: Conviction
+
+    def read(self, review: Review) -> Judgment:
+        conviction = Conviction.LOW if self.stance is Direction.NEUTRAL else self.conviction
+        return Judgment(self.stance, conviction, _impersonal(review, "claims", self.claims))
+
+
+class ModeratorReply(Reply[tuple[Failing, ...]]):
+    against_bulls: list[Said]
+    against_bears: list[Said]
+    harm_to_bulls: Severity
+    harm_to_bears: Severity
+
+    def read(self, review: Review) -> tuple[Failing, ...]:
+        """A side is not marked down for a reason that was struck."""
+        claims = {side: _impersonal(review, f"against_{n}", getattr(self, f"against_{n}")) for side, n in SIDES.items()}
+        return tuple(
+            failing(side, getattr(self, f"harm_to_{name}") if claims[side] else Severity.MINOR, claims[side])
+            for side, name in SIDES.items()
+        )
+
+
+def analyst_task(card: Scorecard, papers: Papers, people: Sequence[str]) -> Task[Judgment]:
+    given = {"philosophy": card.persona.philosophy, "lines": card.lines, "people": people}
+    counts = {"claims": (1, 2, 3)}
+    return Task("analyst", ANALYST, papers, OpinionReply, _RECIPE, counts=counts, given=given, bands=_bands(card.lines))
+
+
+def moderator_task(heard: Sides, papers: Papers, people: Sequence[str]) -> Task[tuple[Failing, ...]]:
+    given = {"sides": {SIDES[side]: voices for side, voices in heard.items()}, "people": people}
+    counts = {f"against_{name}": (1, 1, 2) for name in SIDES.values()}
+    bands = _bands(line for voices in heard.values() for voice in voices for line in voice.card.lines)
+    return Task("moderator", MODERATOR, papers, ModeratorReply, _RECIPE, counts=counts, given=given, bands=bands)
+
+
+def _bands(lines: Iterable[Line]) -> Mapping[str, str]:
+    """A fact that is tested twice takes the band of the later test that it moves."""
+    bands: dict[str, str] = {}
+    for line in lines:
+        if edge := line.test.edge(line.bucket):
+            bands[line.test.fact] = "low" if edge.above is None else "high"
+        elif line.bucket:
+            bands.setdefault(line.test.fact, "unremarkable")
+    return bands
+
+
+def _impersonal(review: Review, name: str, items: Sequence[Said]) -> tuple[Claim, ...]:
+    """A page names the person whose philosophy it is, so no claim there may speak as that person, or for one."""
+    surnames = {person.split()[-1] for person in review.given["people"]} - set(review.papers.company.name.split())
+    speaks = re.compile(rf"\b(?:{'|'.join([_FIRST_PERSON, *map(re.escape, surnames)])})\b")
+    claims = []
+    for place, said in review.listed(name, items):
+        if speaks.search(f"{said.title} {said.text}"):
+            review.faults.append(f"{place}: it speaks as a person or names one; write of the company alone")
+            review.withdrawn += 1
+        elif claim := review.claim(place, said):
+            claims.append(claim)
+    return tuple(dict.fromkeys(claims))
