@@ -30,7 +30,7 @@ def public(call: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
             return call(*args, **options)
         except (AttributeError, TypeError, ValueError) as error:
             if not isinstance(error, DelphiError) and (fault := _fault(inspect.signature(call), args, options)):
-                raise WrongArgument(f"{call.__qualname__.removesuffix('.__init__')}: {fault}") from error
+                raise WrongArgument(f"{call.__qualname__}: {fault}") from error
             raise
 
     return checked

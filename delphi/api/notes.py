@@ -16,6 +16,7 @@ from delphi.evidence.note import AuditReport, NoteData, State, Usage
 from delphi.evidence.own_model import ModelValue
 from delphi.evidence.update import Update
 from delphi.files import read_model, write_all
+from delphi.public import public
 from delphi.render import text
 from delphi.render.diff_text import earnings_update
 from delphi.render.house import House
@@ -32,10 +33,12 @@ class Note(NoteData):
     """A research note. Its fields are those of its JSON."""
 
     @classmethod
+    @public
     def load(cls, path: Place) -> Self:
         """Open a saved note. It is not audited again until `verify` is called."""
         return read_model(Path(path), cls, "note")
 
+    @public
     def save(self, folder: Place, formats: Iterable[str] = ("json", "html"), house: House | None = None) -> list[Path]:
         """Write `TICKER.json`, `TICKER.html` and any other formats into the folder: all of them whole, or none."""
         writers: dict[str, Callable[[], str | bytes]] = {
@@ -50,17 +53,20 @@ class Note(NoteData):
         write_all(contents)
         return list(contents)
 
+    @public
     def to_html(self, house: House | None = None) -> str:
         """One self-contained page."""
         from delphi.render.page import page
 
         return page(self, house)
 
+    @public
     def to_markdown(self, house: House | None = None) -> str:
         from delphi.render.markdown import markdown
 
         return markdown(self, house)
 
+    @public
     def to_xlsx(self, house: House | None = None) -> bytes:
         """A workbook whose formulas are live."""
         from delphi.render.workbook import workbook
@@ -73,6 +79,7 @@ class Note(NoteData):
 
         return frames(self)
 
+    @public
     def verify(self, **sources: Unpack[Sources]) -> AuditReport:
         """Audit the note again, recomputing every figure. Given sources, check the sourced figures against them too."""
         feed = Feed(**sources)
@@ -81,6 +88,7 @@ class Note(NoteData):
         snapshot = feed.snapshot(self.ticker, self.as_of, [peer.ticker for peer in self.peers])
         return audit_again(self, snapshot)
 
+    @public
     def explain(self, fact_id: str) -> str:
         """A fact's lineage, down to its sources."""
         if fact_id in self.absent:
@@ -121,6 +129,7 @@ class Diff(Update):
     __repr__ = __str__
 
 
+@public
 def research(
     ticker: Place, *, progress: Callable[[State, Usage], None] | None = None, **options: Unpack[Options]
 ) -> Note:
@@ -132,16 +141,19 @@ def research(
     return note_for(Assignment(**options), ticker, progress)
 
 
+@public
 def estimate(ticker: Place, **options: Unpack[Options]) -> Usage:
     """The calls, tokens and cost that `research` would take with these options, before re-asks. No model is called."""
     return Assignment(**options).estimate(ticker)
 
 
+@public
 def facts(ticker: Place, *, as_of: date | str | None = None, **sources: Unpack[Sources]) -> dict[str, Fact]:
     """A company's reported and market figures by id, with no opinion. It needs no price."""
     return dict(reported_facts(Feed(**sources).snapshot(ticker, check_date(as_of), peers=(), text=False)).facts)
 
 
+@public
 def value(model: Place) -> OwnValue:
     """Value a model file of your own assumptions. It reads no company data."""
     from delphi.analysis.own_model import value_model
@@ -150,6 +162,7 @@ def value(model: Place) -> OwnValue:
     return OwnValue.model_construct(**vars(value_model(read_model_file(Path(model)))))
 
 
+@public
 def diff(old: Note | Place, new: Note | Place) -> Diff:
     """Set a later note against an earlier one on the same company. Each is a note, or the path of a saved one."""
     from delphi.analysis.update import compare

@@ -15,6 +15,7 @@ from delphi.portfolio.screen.result import ScreenData
 from delphi.portfolio.screen.screener import Screener
 from delphi.portfolio.screen.universe import Universe
 from delphi.progress import Progress, unwatched
+from delphi.public import public
 from delphi.render import screen as rendering
 from delphi.render.house import House
 from delphi.sources.feed import Feed, Place
@@ -23,6 +24,7 @@ from delphi.sources.feed import Feed, Place
 class Screen(ScreenData):
     """Companies ranked on value, quality, growth and momentum. Its fields are those of its JSON."""
 
+    @public
     def save(self, folder: Place, house: House | None = None) -> list[Path]:
         """Write `screen.json`, `screen.html` and `screen.csv` into the folder: all of them whole, or none."""
         forms = {"json": self.to_json(), "html": self.to_html(house), "csv": self.to_csv().encode("utf-8-sig")}
@@ -36,6 +38,7 @@ class Screen(ScreenData):
     def to_json(self) -> str:
         return json.dumps(self.to_document(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
+    @public
     def to_html(self, house: House | None = None) -> str:
         return rendering.page(self, house)
 
@@ -49,6 +52,7 @@ class Screen(ScreenData):
     __repr__ = __str__
 
 
+@public
 def screen(
     companies: Place | Sequence[Place] = (),
     *,

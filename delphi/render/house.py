@@ -1,5 +1,6 @@
 """The publisher's name, and the templates that set its pages."""
 
+import os
 import traceback
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,15 +30,17 @@ class House:
     templates: str | PathLike[str] | None = None
 
     def __post_init__(self) -> None:
-        if not self.name.strip() or len(self.name) > MAX_NAME or not self.name.isprintable():
+        name = self.name if isinstance(self.name, str) else ""
+        if not name.strip() or len(name) > MAX_NAME or not name.isprintable():
             raise BadInput(
                 f"The house name must be one line of 1 to {MAX_NAME} characters. Give one like 'Elm Capital'."
             )
         if self.templates is None:
             return
+        # Unlike Path's method, this does not raise on a name that is too long.
+        if not isinstance(self.templates, str | PathLike) or not os.path.isdir(Path(self.templates)):  # noqa: PTH112
+            raise BadInput(f"{self.templates} is not a folder. Give the folder that holds your templates.")
         folder = Path(self.templates)
-        if not folder.is_dir():
-            raise BadInput(f"{folder} is not a folder. Give the folder that holds your templates.")
         known = sorted(path.name for path in bundled("templates").iterdir() if path.suffix in _SUFFIXES)
         if not any((folder / name).is_file() for name in known):
             raise BadInput(f"{folder} holds no template that Delphi uses. Name yours after one of {', '.join(known)}.")

@@ -12,7 +12,7 @@ from pydantic import Field
 from delphi.analysis.overrides import DIALS
 from delphi.analysis.stages import reported_facts
 from delphi.api.notes import Note, research
-from delphi.errors import BadInput, DelphiError
+from delphi.errors import AuditFailed, BadInput
 from delphi.evidence.fact import Facts
 from delphi.render import briefing
 from delphi.render.briefing import MOST_FIGURES, Briefing, FactSheet, Heading, Lineage, Valuation
@@ -57,13 +57,14 @@ class Tools:
 
     def __init__(self, data: str | None, live: bool, latest: date | None) -> None:
         self.live, self._data, self._latest = live, data, latest
-        self._feed = Feed(data=data, live=live)
+        # A wrong source stops the server as it starts. Each call reads afresh, since a server runs for days.
+        _ = Feed(data=data, live=live).shelf
         self._turn = threading.Lock()
         self._researched = lru_cache(_NOTES_KEPT)(self._research)
 
     @property
     def coverage(self) -> str:
-        if self._feed.is_given:
+        if self.live or self._data is not None:
             return f"This server reads {'the live services' if self.live else 'a folder of saved data'}."
         return f"This server has only the bundled sample, of one past date: {', '.join(fixture_tickers())}."
 
@@ -145,7 +146,7 @@ class Tools:
         with self._turn:
             note = self._researched(request)
         if note.status == "vetoed":
-            raise DelphiError(f"The audit vetoed the note on {note.ticker}: {note.audits[-1].findings[0]}.")
+            raise AuditFailed(f"The audit vetoed the note on {note.ticker}: {note.audits[-1].findings[0]}.")
         return note
 
     def _research(self, request: _Request) -> Note:
