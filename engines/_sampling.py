@@ -7,6 +7,7 @@ nor their order changes a draw.
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,7 +60,8 @@ def sample(
     @np.errstate(all="ignore")  # an overflow is refused below, not warned of
     def run(block: int) -> int:
         part = values[block * BLOCK : (block + 1) * BLOCK]
-        independent = normals(int(seed), block, len(spreads), len(part))
+        stream = int(seed), block, len(spreads), len(part)
+        independent = _usual_normals(*stream).copy() if draws <= BLOCK else normals(*stream)
         shocks = dict(zip(spreads, _correlate(independent, loadings), strict=True))
         outcome = worth(shocks)
         if not np.isfinite(outcome.values).all():
@@ -81,6 +83,10 @@ def normals(seed: int, block: int, drivers: int, draws: int) -> Floats:
     """numpy promises never to change SFC64's stream or RandomState's methods. It does not promise that of Generator."""
     bits = np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(block,)))
     return np.random.RandomState(bits).standard_normal((drivers, draws))
+
+
+# Every note takes one block from the same seed.
+_usual_normals = lru_cache(maxsize=1)(normals)
 
 
 def cholesky(names: Sequence[str], correlations: Pairs) -> list[list[float]]:

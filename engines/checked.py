@@ -11,6 +11,8 @@ from engines.errors import UndefinedValue
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+_PLAIN = frozenset({float, int, bool, str, type(None)})
+
 
 def checked(engine: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Lets an engine take numpy values, and turns a result that no float can hold into a refusal."""
@@ -19,7 +21,10 @@ def checked(engine: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     @wraps(engine)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         try:
-            result = engine(*map(_plain, args), **{name: _plain(value) for name, value in kwargs.items()})
+            for name, value in kwargs.items():
+                if type(value) is not float:
+                    kwargs[name] = _plain(value)
+            result = engine(*map(_plain, args), **kwargs)
             finite = _is_finite(result)
         except (OverflowError, ZeroDivisionError) as error:
             raise UndefinedValue(out_of_range) from error
@@ -32,23 +37,31 @@ def checked(engine: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 
 def _plain(value: Any) -> Any:
     """numpy's integers wrap around silently and its short floats lose digits, so neither reaches the arithmetic."""
-    if type(value) is float or value is None:
+    kind = type(value)
+    if kind in _PLAIN:
         return value
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, list | tuple | Iterator):
-        return [_plain(item) for item in value]
-    if is_dataclass(value) and not isinstance(value, type):
+    if kind is list or kind is tuple:
+        return list(value) if _PLAIN.issuperset(map(type, value)) else list(map(_plain, value))
+    if hasattr(kind, "__dataclass_fields__"):
+        if _PLAIN.issuperset(map(type, vars(value).values())):
+            return value
         changes = {name: field.tolist() for name, field in vars(value).items() if hasattr(field, "tolist")}
         return replace(value, **changes) if changes else value
-    return value
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return list(map(_plain, value)) if isinstance(value, list | tuple | Iterator) else value
 
 
-def _is_finite(result: object) -> bool:
-    if type(result) is float or isinstance(result, float | int):
+def _is_finite(result: Any) -> bool:
+    if type(result) is float:
+        return math.isfinite(result)
+    if isinstance(result, tuple):
+        try:
+            return all(map(math.isfinite, result))
+        except TypeError:  # it holds more than numbers
+            return all(map(_is_finite, result))
+    if isinstance(result, float | int):
         return math.isfinite(result)
     if isinstance(result, dict):
-        result = tuple(result.values())
-    if isinstance(result, tuple):
-        return all(map(_is_finite, result))
+        return all(map(_is_finite, result.values()))
     return not is_dataclass(result) or all(map(_is_finite, vars(result).values()))

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
+from operator import sub
 
 from engines.bridge import equity_per_share
 from engines.checked import checked
@@ -117,18 +119,20 @@ def dcf(
     going_concern = result.going_concern_value
     enterprise_value = failure.expected(going_concern)
     per_share = equity_per_share(enterprise_value, net_debt, shares)
+    sales, income, tax, losses, reinvestment, present_value = zip(*rows, strict=True)
+    nopat = tuple(map(sub, income, tax))
     return Valuation(
-        revenue=tuple(row.revenue for row in rows),
-        growth=tuple(year.growth for year in years),
-        margin=tuple(year.margin for year in years),
-        operating_income=tuple(row.operating_income for row in rows),
-        tax_rate=tuple(year.tax_rate for year in years),
-        tax_losses=tuple(row.tax_losses or 0.0 for row in rows),
-        nopat=tuple(row.operating_income - row.tax for row in rows),
-        reinvestment=tuple(row.reinvestment for row in rows),
-        cash_flow=tuple(row.operating_income - row.tax - row.reinvestment for row in rows),
-        discount_rate=tuple(year.discount_rate for year in years),
-        present_value=tuple(row.present_value for row in rows),
+        revenue=sales,
+        growth=tuple([year.growth for year in years]),
+        margin=tuple([year.margin for year in years]),
+        operating_income=income,
+        tax_rate=tuple([year.tax_rate for year in years]),
+        tax_losses=tuple([left or 0.0 for left in losses]),
+        nopat=nopat,
+        reinvestment=reinvestment,
+        cash_flow=tuple(map(sub, nopat, reinvestment)),
+        discount_rate=tuple([year.discount_rate for year in years]),
+        present_value=present_value,
         terminal_cash_flow=result.terminal_cash_flow,
         terminal_value=result.terminal_value,
         terminal_present_value=result.terminal_value * result.final_discount,
@@ -176,16 +180,30 @@ def check_paths(revenue: float, years: Sequence[Year], terminal: Terminal) -> No
     require_positive(revenue=revenue, return_on_capital=terminal.return_on_capital)
     if not years:
         raise InvalidInput("the forecast needs at least one year")
-    for year in years:
+    doubtful = list(filterfalse(_is_usual, years))
+    for year in doubtful:
         require_finite(investment_rate=year.investment_rate)
         require_between(0, math.inf, capital_intensity=year.capital_intensity)
-    periods: list[Year | Terminal] = [*years, terminal]
+    periods: list[Year | Terminal] = [*doubtful, terminal]
     for period in periods:
         require_between(-1, math.inf, growth=period.growth)
         require_between(-math.inf, 1, margin=period.margin)
         require_between(0, 1, tax_rate=period.tax_rate)
         require_positive(discount_rate=period.discount_rate)
     require_spread(terminal.discount_rate, terminal.growth)
+
+
+def _is_usual(y: Year) -> bool:
+    """Well inside every limit. A grid checks hundreds of years, and naming each field would take most of its time."""
+    return (
+        set(map(type, vars(y).values())) == {float}
+        and -1 < y.growth < 1e3
+        and -1e3 < y.margin < 1
+        and 0 <= y.tax_rate < 1
+        and 0 <= y.capital_intensity < 1e3
+        and 0 < y.discount_rate < 1e3
+        and -1e3 < y.investment_rate < 1e3
+    )
 
 
 def _check_distress(tax_losses: float | None, failure: Failure) -> None:

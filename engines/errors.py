@@ -19,7 +19,8 @@ class UndefinedValue(EngineError):
 
 def require_finite(**values: float) -> None:
     for name, value in values.items():
-        _finite(name, value)
+        if type(value) is not float or not math.isfinite(value):
+            _finite(name, value)
 
 
 def require_all_finite(**series: Iterable[float]) -> None:

@@ -1,5 +1,7 @@
 """What the price assumes: the one driver that, moved alone, makes the DCF equal the price."""
 
+from functools import lru_cache
+
 from engines._paths import HORIZON, plan, share_value
 from engines._roots import nearest_root, out_of_reach
 from engines.arithmetic import growth
@@ -38,6 +40,7 @@ def implied_discount_rate(drivers: Drivers, price: float) -> float:
     return rates[0] + _solve(drivers, price, "discount_rate", low=-0.999 * room, high=1.0)
 
 
+@lru_cache(maxsize=16)
 def _solve(drivers: Drivers, price: float, driver: str, low: float, high: float) -> float:
     require_positive(price=price)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from engines._grid import Grid, cells
 from engines.checked import checked
@@ -93,5 +94,7 @@ def ladder(step: float, centre: float = 0.0) -> tuple[float, ...]:
     return tuple(centre + step * rung for rung in range(-2, 3))
 
 
+# A note asks for about a hundred reruns, and for each of them more than once.
+@lru_cache(maxsize=256)
 def _share_value(drivers: Drivers, shocks: Shocks) -> float:
     return max(value(drivers, shocks).value_per_share, 0.0)

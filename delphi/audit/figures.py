@@ -30,6 +30,10 @@ def figure_findings(facts: Facts) -> Iterator[Finding]:
     for fact_id, fact in facts.items():
         if fault := _fault(fact, facts, calculator):
             yield Finding(check="figure", place=fact_id, message=fault)
+    # A ledger writes a fact after its inputs, and facts in that order can hold no cycle.
+    written = {fact_id: place for place, fact_id in enumerate(facts)}
+    if all(written.get(one, -1) < written[fact_id] for fact_id, fact in facts.items() for one in fact.inputs or ()):
+        return
     try:
         TopologicalSorter({fact_id: fact.inputs or () for fact_id, fact in facts.items()}).prepare()
     except CycleError as cycle:
@@ -43,6 +47,8 @@ def checksum_findings(stored: str, expected: str) -> Iterator[Finding]:
 
 
 def date_findings(evidence: Evidence, as_of: date) -> Iterator[Finding]:
+    if max(dates_in((*evidence.facts.values(), *evidence.passages.values())), default=as_of) <= as_of:
+        return
     for place, item in (*evidence.facts.items(), *evidence.passages.items()):
         if (latest := max(dates_in(item), default=as_of)) > as_of:
             yield Finding(check="date", place=place, message=f"it dates from {latest}, after {as_of}")
@@ -67,7 +73,7 @@ def _fault(fact: Fact, facts: Facts, calculator: Calculator) -> str | None:
     expected: object = fact.value
     if fact.formula and (fact.formula.name, fact.formula.version) not in REGISTRY:
         return f"its formula, {fact.formula.name} version {fact.formula.version}, is unknown"
-    if lacking := [one for one in fact.inputs or () if one not in facts]:
+    if lacking := fact.inputs and [one for one in fact.inputs if one not in facts]:
         return f"its input {lacking[0]} is missing"
     try:
         if fact.formula:

@@ -1,7 +1,10 @@
 """One short handler a state."""
 
+import logging
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from operator import methodcaller
+from types import SimpleNamespace
 from typing import TypeVar
 
 from transitions import Machine
@@ -26,11 +29,11 @@ from delphi.evidence.snapshot import Snapshot
 
 Result = TypeVar("Result")
 
+log = logging.getLogger(__name__)
+
 
 class Desk:
     """Takes one snapshot through the protocol, once. `advance` is the only way to change state."""
-
-    state: State
 
     def __init__(
         self,
@@ -50,25 +53,29 @@ class Desk:
                 "Add its price file, or give one with --set price=VALUE."
             )
         self._mind, self._progress = mind, progress
+        # The machine holds no reference to the desk, so that a finished case is freed at once, not by the collector.
+        self._position = SimpleNamespace()
         self._machine = Machine(
-            self,
+            self._position,
             states=State,
             initial=State.PLAN,
             transitions=[
-                {"trigger": "step", "source": move.source, "dest": move.dest, "conditions": move.when}
-                for move in TRANSITIONS
+                {"trigger": "step", "source": source, "dest": dest, "conditions": when and methodcaller(when)}
+                for source, dest, when in TRANSITIONS
             ],
             auto_transitions=False,
-            after_state_change=self._enter,
         )
         self._draft: NoteData | None = None
+
+    @property
+    def state(self) -> State:
+        return State(self._position.state)
 
     def advance(self) -> None:
         """Begin, or take the next transition. Raises `transitions.MachineError` from a final state."""
         if self.case.visited:
-            self._machine.dispatch("step")
-        else:
-            self._enter()
+            self._machine.dispatch("step", self)
+        self._enter()
 
     def run(self) -> NoteData:
         while self.state not in FINAL:
@@ -93,6 +100,7 @@ class Desk:
 
     def _enter(self) -> None:
         self.case.visited.append(self.state)
+        log.info("%s enters %s.", self.case.snapshot.company.ticker, self.state)
         if self._progress:
             self._progress(self.state)
         handlers = {

@@ -82,20 +82,21 @@ def claims_in(node: object, place: str = "") -> Iterator[tuple[str, Claim]]:
         yield place, node
     elif isinstance(node, BaseModel | tuple):
         for key, child in vars(node).items() if isinstance(node, BaseModel) else enumerate(node):
-            yield from claims_in(child, f"{place}.{key}".lstrip("."))
+            if child and not isinstance(child, str):
+                yield from claims_in(child, f"{place}.{key}".lstrip("."))
 
 
 def replace_claims(model: Model, replacement: Callable[[Claim], Claim | None]) -> Model:
     """A copy with each claim replaced. None withdraws a claim."""
-
-    def rebuilt(node: object) -> Any:
-        if isinstance(node, Claim):
-            return replacement(node)
-        if isinstance(node, tuple):
-            return tuple(child for child in map(rebuilt, node) if child is not None)
-        if isinstance(node, BaseModel):
-            return node.model_copy(update={name: rebuilt(child) for name, child in vars(node).items()})
-        return node
-
-    copy: Model = rebuilt(model)
+    copy: Model = _rebuilt(model, replacement)
     return copy
+
+
+def _rebuilt(node: object, replacement: Callable[[Claim], Claim | None]) -> Any:
+    if isinstance(node, tuple):
+        return tuple(child for one in node if (child := _rebuilt(one, replacement)) is not None)
+    if not isinstance(node, BaseModel):
+        return node
+    if isinstance(node, Claim):
+        return replacement(node)
+    return node.model_copy(update={name: _rebuilt(child, replacement) for name, child in vars(node).items()})

@@ -48,7 +48,7 @@ class Fact(Frozen):
 
     @model_validator(mode="after")
     def _one_lineage(self) -> Self:
-        if [self.source, self.inputs, self.assumption].count(None) != 2:
+        if (self.source is None) + (self.inputs is None) + (self.assumption is None) != 2:
             raise ValueError("a fact needs exactly one of source, inputs and assumption")
         if (self.inputs is None) != (self.formula is None):
             raise ValueError("inputs and formula go together")

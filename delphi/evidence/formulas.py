@@ -9,7 +9,7 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import is_dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, get_args, get_type_hints
 
 import engines
@@ -20,6 +20,7 @@ Engine = Callable[..., object]
 Argument = str | Sequence[str] | Mapping[str, str]
 
 _MACHINERY = ("engines._", "engines.checked", "engines.errors", "engines.kernel")
+_REMEMBERED = 2048
 _RETIRED: dict[tuple[str, int], Engine] = {}
 
 
@@ -41,9 +42,25 @@ def record_call(
     engine: Engine, arguments: Mapping[str, Argument], output: str | None
 ) -> tuple[Formula, tuple[str, ...]]:
     """A call as a formula and its input fact ids."""
-    parameters, inputs = zip(*_flattened(arguments), strict=True)
+    parameters: list[str] = []
+    inputs: list[str] = []
+    for name, argument in arguments.items():
+        if isinstance(argument, str):
+            parameters.append(name)
+            inputs.append(argument)
+        elif isinstance(argument, Mapping):
+            parameters += [f"{name}.{field}" for field in argument]
+            inputs += argument.values()
+        else:
+            parameters += [f"{name}[]"] * len(argument)
+            inputs += argument
+    return _formula(engine, tuple(parameters), output), tuple(inputs)
+
+
+@lru_cache(_REMEMBERED)
+def _formula(engine: Engine, parameters: tuple[str, ...], output: str | None) -> Formula:
     name, version = _KEYS[engine]
-    return Formula(name=name, version=version, parameters=parameters, output=output), inputs
+    return Formula(name=name, version=version, parameters=parameters, output=output)
 
 
 def wording(formula: Formula) -> str:
@@ -53,7 +70,7 @@ def wording(formula: Formula) -> str:
 
 
 class Calculator:
-    """Runs recorded calls on a set of facts. Outputs of one call share one run."""
+    """Runs recorded calls on a set of facts. Outputs of one call share one run, and calls share their records."""
 
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
@@ -70,19 +87,36 @@ class Calculator:
         return value if isinstance(value, tuple) else float(value)
 
     def _bound(self, engine: Engine, parameters: tuple[str, ...], inputs: tuple[str, ...]) -> dict[str, object]:
-        bound: dict[str, Any] = {}
-        for parameter, fact_id in zip(parameters, inputs, strict=True):
-            value = self._facts[fact_id].value
-            record, _, field = parameter.partition(".")
-            if field:
-                bound.setdefault(record, {})[field] = value
-            elif parameter.endswith("[]"):
-                bound.setdefault(parameter[:-2], []).append(value)
-            else:
-                bound[parameter] = value
-        return {
-            name: _record(engine, name)(**value) if isinstance(value, dict) else value for name, value in bound.items()
-        }
+        if len(parameters) != len(inputs):
+            raise ValueError("its parameters and its inputs differ in number")
+        facts = self._facts
+        singles, lists, records = _layout(parameters)
+        bound: dict[str, object] = {name: facts[inputs[place]].value for name, place in singles.items()}
+        for name, places in lists.items():
+            bound[name] = [facts[inputs[place]].value for place in places]
+        for name, fields in records.items():
+            kind, ids = _record(engine, name), {field: inputs[place] for field, place in fields.items()}
+            if (key := (kind, *ids, *ids.values())) not in self._results:
+                self._results[key] = kind(**{field: facts[fact_id].value for field, fact_id in ids.items()})
+            bound[name] = self._results[key]
+        return bound
+
+
+@lru_cache(_REMEMBERED)
+def _layout(parameters: tuple[str, ...]) -> tuple[dict[str, int], dict[str, list[int]], dict[str, dict[str, int]]]:
+    """Where among the inputs stand a call's single values, the entries of its lists and the fields of its records."""
+    singles: dict[str, int] = {}
+    lists: dict[str, list[int]] = {}
+    records: dict[str, dict[str, int]] = {}
+    for place, parameter in enumerate(parameters):
+        record, _, field = parameter.partition(".")
+        if field:
+            records.setdefault(record, {})[field] = place
+        elif parameter.endswith("[]"):
+            lists.setdefault(parameter[:-2], []).append(place)
+        else:
+            singles[parameter] = place
+    return singles, lists, records
 
 
 @cache
@@ -93,13 +127,3 @@ def _record(engine: Engine, parameter: str) -> Engine:
         if isinstance(kind, type) and is_dataclass(kind):
             return kind
     raise TypeError(f"{parameter} takes no record")
-
-
-def _flattened(arguments: Mapping[str, Argument]) -> Iterator[tuple[str, str]]:
-    for name, argument in arguments.items():
-        if isinstance(argument, str):
-            yield name, argument
-        elif isinstance(argument, Mapping):
-            yield from ((f"{name}.{field}", fact_id) for field, fact_id in argument.items())
-        else:
-            yield from ((f"{name}[]", fact_id) for fact_id in argument)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from datetime import date
+from functools import cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -142,15 +143,10 @@ class Ledger:
             if given is None:
                 raise KeyError(f"the ledger only appends, and already holds {fact_id}")
             return
-        qualifier, scope_period = self._scopes.get(scope_of(fact_id), (None, None))
+        scope = scope_of(fact_id)
+        qualifier, scope_period = self._scopes.get(scope, (None, None))
         label, unit, phrase = term(fact_id, qualifier)
-        reporting, quote = self.currencies(scope_of(fact_id))
-        unit = {
-            "money": reporting,
-            "quoted_money": major(quote),
-            "per_share": f"{quote}/share",
-            "exchange": f"{reporting} per {major(quote)}",
-        }.get(unit, unit)
+        unit = _units(*self.currencies(scope)).get(unit, unit)
         if isinstance(given, Override):
             if given.value is None:
                 self._absent[fact_id] = f"it is switched off in {given.place}"
@@ -163,6 +159,16 @@ class Ledger:
         period = period or (None if fact_id.endswith(".prior") else scope_period)
         self._facts[fact_id] = Fact(value=value, unit=unit, label=label, phrase=phrase, period=period, **lineage)
         self._absent.pop(fact_id, None)
+
+
+@cache
+def _units(reporting: str, quote: str) -> dict[str, str]:
+    return {
+        "money": reporting,
+        "quoted_money": major(quote),
+        "per_share": f"{quote}/share",
+        "exchange": f"{reporting} per {major(quote)}",
+    }
 
 
 def _overridden(reason: str) -> dict[str, Any]:

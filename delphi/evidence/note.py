@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import operator
 from datetime import date
 from enum import StrEnum
 from typing import Any, Literal, Self
@@ -9,6 +10,7 @@ from typing import Any, Literal, Self
 from delphi.evidence.debate import Conviction, Objection, Rating
 from delphi.evidence.fact import Fact
 from delphi.evidence.frozen import Frozen
+from delphi.evidence.json_text import indented
 from delphi.evidence.judgments import Plan, Synthesis, View
 from delphi.evidence.passage import Passage
 from delphi.evidence.references import Evidence
@@ -18,6 +20,8 @@ DISCLAIMER = (
     "This note is not investment advice. It was produced by software from public data, and its value estimates are "
     "not forecasts of the share price."
 )
+_canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+_last_summed: tuple[dict[str, Fact], str] = {}, "{}"
 
 
 class State(StrEnum):
@@ -150,12 +154,27 @@ class NoteData(Frozen):
         recomputed: dict[str, Any] = {
             "checksum": True,
             "conviction": True,
-            "facts": {fact_id: {"value"} for fact_id, fact in self.facts.items() if fact.formula},
+            "facts": True,
             "objections": {"__all__": {"weight", "cost"}},
             "trace": {"__all__": {"conviction"}},
         }
         document = self.model_dump(mode="json", exclude_defaults=True, exclude=recomputed)
-        return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+        parts = {name: _canonical(part) for name, part in document.items()} | {"facts": self._canonical_facts()}
+        text = ", ".join(f'"{name}": {parts[name]}' for name in sorted(parts))
+        return hashlib.sha256(f"{{{text}}}".encode()).hexdigest()
+
+    def _canonical_facts(self) -> str:
+        """A note is summed three times on its way out, over the very same frozen facts, which are most of it."""
+        global _last_summed
+        (summed, text), facts = _last_summed, dict(self.facts)
+        if list(summed) != list(facts) or not all(map(operator.is_, summed.values(), facts.values())):
+            document = self.model_dump(mode="json", exclude_defaults=True, include={"facts"})["facts"]
+            for fact_id, fact in facts.items():
+                if fact.formula:
+                    del document[fact_id]["value"]
+            text = _canonical(document)
+            _last_summed = facts, text
+        return text
 
     def sealed(self) -> Self:
         return self.model_copy(update={"checksum": self.expected_checksum()})
@@ -166,4 +185,4 @@ class NoteData(Frozen):
         return document
 
     def to_json(self) -> str:
-        return json.dumps(self.to_document(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+        return indented(self.to_document())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from delphi.evidence.fact import Fact, Facts, ancestry
@@ -43,16 +44,21 @@ class Reference(NamedTuple):
 
     @classmethod
     def parse(cls, match: re.Match[str]) -> "Reference":
-        if match[0] == f"{{{COMPANY}}}":
-            return cls(COMPANY, ())
-        target, _, sentence = match[2].partition("#") if match[1] == "quote" else (match[2], "", "")
-        number = int(sentence) if sentence.isdigit() else 0 if sentence else 1
-        return cls(match[1] or "value", tuple(part.strip() for part in target.split(",")), number)
+        return _reference(match[1], match[2])
 
     @property
     def needs(self) -> tuple[str, ...]:
         """The ids that it reads."""
         return (*self.ids, f"{self.ids[0]}.prior") if self.form == "change" else self.ids
+
+
+@lru_cache(maxsize=2048)
+def _reference(form: str | None, named: str) -> Reference:
+    if form is None and named == COMPANY:
+        return Reference(COMPANY, ())
+    target, _, sentence = named.partition("#") if form == "quote" else (named, "", "")
+    number = int(sentence) if sentence.isdigit() else 0 if sentence else 1
+    return Reference(form or "value", tuple(part.strip() for part in target.split(",")), number)
 
 
 class Run(NamedTuple):

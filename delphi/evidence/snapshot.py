@@ -3,7 +3,9 @@
 import json
 from datetime import date
 from enum import StrEnum
-from typing import Any, Literal, Self
+from functools import cache
+from types import NoneType
+from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, model_validator
 
@@ -11,8 +13,6 @@ from delphi.evidence.frozen import Frozen
 from delphi.evidence.passage import Passage
 from delphi.evidence.source import Figure, Source
 from delphi.evidence.statements import Breakdown, Period, Shares, Statements
-
-_UNDATED = frozenset({str, float, type(None)})
 
 
 class Kind(StrEnum):
@@ -250,15 +250,26 @@ def dates_in(node: object) -> set[date]:
     dates: set[date] = set()
     nodes: list[Any] = [node]
     for inner in nodes:
-        kind = type(inner)
-        if kind in _UNDATED:
-            continue
+        kind: Any = type(inner)
         if kind is date:
             dates.add(inner)
-        elif kind is tuple:
-            nodes += inner
-        elif BaseModel in kind.__mro__:  # several times quicker than isinstance, with pydantic's metaclass
-            nodes += vars(inner).values()
-        elif isinstance(inner, dict | tuple):
+        elif issubclass(kind, (tuple, dict)):
             nodes += inner.values() if isinstance(inner, dict) else inner
+        else:
+            for name in _dated_fields(kind):
+                if child := getattr(inner, name):
+                    nodes.append(child)
     return dates
+
+
+@cache
+def _dated_fields(kind: type) -> tuple[str, ...]:
+    """The fields of a model whose types allow a date. Most of a snapshot is words and floats, and is passed over."""
+    fields = kind.model_fields if issubclass(kind, BaseModel) else {}
+    return tuple(name for name, field in fields.items() if _allows_a_date(field.annotation))
+
+
+def _allows_a_date(hint: object) -> bool:
+    if get_origin(hint) is not None:
+        return get_origin(hint) is not Literal and any(map(_allows_a_date, get_args(hint)))
+    return not (hint is ... or (isinstance(hint, type) and issubclass(hint, str | int | float | NoneType)))

@@ -34,7 +34,7 @@ def without_names(own: str, cited_text: str) -> str:
     steps = list(_ENUMERATOR.finditer(own))
     if len(steps) > 1 and [int(step[1]) for step in steps] == list(range(1, len(steps) + 1)):
         spans += [step.span() for step in steps]
-    if cited_text and _may_hold_a_label(own):
+    if cited_text and may_hold_a_label(own):
         vouched = frozenset().union(*map(_keys, cited_text.split("\n")))
         spans += [(label.start, label.end) for label in _labels(own) if label.key in vouched]
     letters = list(own)
@@ -51,7 +51,7 @@ def _reads_as_amount(term: re.Match[str]) -> bool:
     )
 
 
-def _may_hold_a_label(own: str) -> bool:
+def may_hold_a_label(own: str) -> bool:
     pieces = re.findall(r"\d|[A-Z]?[a-z]+|[A-Z]+", own)
     return any(piece.isdigit() or is_number_word(piece) or NUMERAL.match(piece) for piece in pieces)
 

@@ -1,0 +1,20 @@
+"""A document as indented JSON, with the bytes that `json.dumps` gives and in a fifth of its time."""
+
+import re
+
+from pydantic_core import to_json
+
+# Where the two write a float differently: 1e-7 for 1e-07, and 0.00001 for 1e-05. Indented, a number ends its line,
+# and a string, which holds no line break, ends in a quotation mark.
+_DIFFERS = (re.compile(rb"e[-+]?\d+(?=,?\n)"), re.compile(rb"0\.0000\d+(?=,?\n)"))
+
+
+def indented(document: dict[str, object]) -> str:
+    """The document comes from a `Frozen` model, and so holds no NaN or infinity."""
+    text = to_json(document, indent=1)
+    parts, done = [], 0
+    for end in sorted({match.end() for pattern in _DIFFERS for match in pattern.finditer(text)}):
+        start = text.rindex(b" ", 0, end) + 1
+        parts += [text[done:start], repr(float(text[start:end])).encode()]
+        done = end
+    return b"".join([*parts, text[done:], b"\n"]).decode()
