@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from delphi.errors import BadInput, BudgetSpent, DelphiError, ModelUnavailable, SourceUnavailable
 
 if TYPE_CHECKING:
+    from delphi.api.journal import Scorecard, copy_journal, review, review_queue, score
     from delphi.api.notes import Diff, Note, OwnValue, diff, estimate, facts, research, value
     from delphi.api.screens import Screen, screen
     from delphi.render.house import House
@@ -26,17 +27,23 @@ __all__ = [
     "ModelUnavailable",
     "Note",
     "OwnValue",
+    "Scorecard",
     "Screen",
     "SourceUnavailable",
+    "copy_journal",
     "diff",
     "estimate",
     "facts",
     "research",
+    "review",
+    "review_queue",
+    "score",
     "screen",
     "value",
 ]
 
 _HOMES = {
+    "api.journal": ("Scorecard", "copy_journal", "review", "review_queue", "score"),
     "api.notes": ("Diff", "Note", "OwnValue", "diff", "estimate", "facts", "research", "value"),
     "api.screens": ("Screen", "screen"),
     "render.house": ("House",),

@@ -104,14 +104,14 @@ class Journal:
         rest = {name: self._rows(table) for name, table in _TABLES.items() if table is not CALLS}
         return {"calls": self.calls(), **rest}
 
-    def copy_to(self, other: "Journal") -> dict[str, tuple[int, int]]:
-        """Add what the other lacks, in one transaction. For each table, the rows that were new and the rows in all."""
+    def copy_to(self, other: "Journal") -> dict[str, int]:
+        """Add what the other lacks, in one transaction, and say how many rows of each table that was."""
         rows = {table: self._rows(table) for table in _TABLES.values()}
         for table, model in ((CALLS, Entry), (OUTCOMES, Outcome), (REVIEWS, Review)):
             for row in rows[table]:
                 self._parsed(row, model)
         added = other._add(rows)
-        return {name: (added[table], len(rows[table])) for name, table in reversed(_TABLES.items())}
+        return {name: added[table] for name, table in reversed(_TABLES.items())}
 
     def _open(self, create: bool) -> None:
         absent = BadInput(f"There is no journal at {self.name}. Check the place, or record a call there first.")

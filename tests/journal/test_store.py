@@ -94,13 +94,8 @@ def test_every_review_is_kept_and_the_last_decision_reaches_the_record(journal):
 def test_a_copy_there_and_back_is_whole_and_safe_to_repeat(journal, tmp_path):
     with Journal(tmp_path / "from.sqlite") as source, Journal(tmp_path / "back.sqlite") as back:
         fill(source)
-        assert source.copy_to(journal) == {
-            "calls": (2, 2),
-            "outcomes": (1, 1),
-            "reviews": (1, 1),
-            "checkpoints": (1, 1),
-        }
-        assert {new for new, _ in source.copy_to(journal).values()} == {0}
+        assert source.copy_to(journal) == {"calls": 2, "outcomes": 1, "reviews": 1, "checkpoints": 1}
+        assert set(source.copy_to(journal).values()) == {0}
         journal.copy_to(back)
         assert (back.contents(), back.entries()) == (source.contents(), source.entries())
     assert journal.record([call("NEXT")]) == 1

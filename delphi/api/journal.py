@@ -1,0 +1,106 @@
+"""The public calls on the journal. `journal` is a SQLite file or a PostgreSQL URL; with none, the default is meant."""
+
+import re
+from datetime import date
+from pathlib import Path
+
+from delphi.desk.assignment import check_date
+from delphi.errors import BadInput, SourceUnavailable
+from delphi.files import write_all
+from delphi.journal.review import Docket, decide, dockets, the_docket
+from delphi.journal.scorecard import ScorecardData
+from delphi.journal.scoring import scorecard
+from delphi.journal.settling import settle
+from delphi.journal.store import Journal
+from delphi.progress import Progress, unwatched
+from delphi.render.house import House
+from delphi.render.record_text import scorecard_text
+from delphi.sources.feed import Feed, Place
+from delphi.sources.prices import INDEX
+
+
+class Scorecard(ScorecardData):
+    """The track record. Its fields are those of its JSON, and it prints as its tables."""
+
+    def save(self, folder: Place, house: House | None = None) -> list[Path]:
+        """Write `track-record.json` and `track-record.html` into the folder: both whole, or neither."""
+        written = {"json": self.model_dump_json(indent=1) + "\n", "html": self.to_html(house)}
+        contents = {Path(folder) / f"track-record.{suffix}": content for suffix, content in written.items()}
+        write_all(contents)
+        return list(contents)
+
+    def to_html(self, house: House | None = None) -> str:
+        from delphi.render.record_page import record_page
+
+        return record_page(self, house)
+
+    def __str__(self) -> str:
+        return scorecard_text(self)
+
+    __repr__ = __str__
+
+
+def score(
+    *,
+    journal: Place | None = None,
+    as_of: date | str | None = None,
+    data: Place | None = None,
+    live: bool = False,
+    progress: Progress = unwatched,
+) -> Scorecard:
+    """Find the outcomes of the calls that have matured by `as_of`, keep them in the journal, and grade the record.
+
+    `as_of` is the index's last close unless it is given.
+    """
+    feed, given = Feed(data=data, live=live), check_date(as_of)
+    with Journal(journal, create=False) as opened:
+        day = given or _last_close(feed)
+        card = scorecard(opened, day, settle(opened, feed, day, progress))
+        warnings = card.warnings
+        if given is None and any(call.as_of > day for call in opened.calls()):
+            remedy = "Give --live, or --data with later prices, to see them."
+            warnings += (f"This source's prices end on {day}, and the journal has later calls. {remedy}",)
+    return Scorecard.model_construct(**vars(card) | {"warnings": warnings})
+
+
+def review_queue(
+    subject: str | None = None, *, month: str | None = None, decided: bool = False, journal: Place | None = None
+) -> list[Docket]:
+    """The debates that nobody has approved or rejected, oldest first; with `decided`, the others too.
+
+    `subject` is a ticker or a debate's id, and `month` is written 2026-03.
+    """
+    with Journal(journal, create=False) as opened:
+        return [one for one in dockets(opened, subject, check_month(month)) if decided or one.decision is None]
+
+
+def review(
+    subject: str,
+    decision: str,
+    comment: str = "",
+    *,
+    month: str | None = None,
+    reviewer: str | None = None,
+    journal: Place | None = None,
+) -> Docket:
+    """Mark one debate "approved", "rejected" or "annotated". Every review is kept, and none changes a score."""
+    with Journal(journal, create=False) as opened:
+        return decide(opened, the_docket(opened, subject, check_month(month)), decision, comment, reviewer)
+
+
+def copy_journal(source: Place | None, destination: Place) -> dict[str, int]:
+    """Add to one journal all that another holds, whole or not at all. Gives how many records of each kind were new."""
+    with Journal(source, create=False) as first, Journal(destination) as second:
+        return first.copy_to(second)
+
+
+def check_month(month: str | None) -> str | None:
+    if month is not None and not re.fullmatch(r"[0-9]{4}-(0[1-9]|1[0-2])", month):
+        raise BadInput(f"{month[:40]!r} is not a month. Write it as YYYY-MM, like 2026-03.")
+    return month
+
+
+def _last_close(feed: Feed) -> date:
+    if (index := feed.bars(INDEX, opens=False)) is None:
+        raise SourceUnavailable(f"Calls are scored against {INDEX}, of which this source has no prices. Add them.")
+    return index.days[-1]

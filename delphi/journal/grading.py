@@ -1,0 +1,167 @@
+"""Puts matured calls to the engines: the rubric for each author, and the debate against the screen alone."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+from delphi.evidence.calls import Call, CallKind, Direction
+from delphi.journal.scorecard import Band, Contest, Grade, Measure, Part, Skill
+from engines import UndefinedValue
+from engines.arithmetic import mean
+from engines.rubric import POINTS, Marked, reliability, rubric
+from engines.skill import Interval, hit_rate, mean_interval, rank_correlation
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Matured(NamedTuple):
+    """A call that can be scored, so with a direction and a confidence, and its return over the index."""
+
+    call: Call
+    direction: Direction
+    confidence: float
+    excess: float
+    backdated: bool
+
+    @property
+    def period(self) -> int:
+        """Notes of neighbouring months share most of their year's return, so a year's notes count as one sample."""
+        day = self.call.as_of
+        return day.year if self.call.kind is CallKind.NOTE else 12 * day.year + day.month
+
+    @property
+    def signal(self) -> float:
+        return self.call.debate.margin if self.call.debate else self.direction.sign * self.confidence
+
+
+class Correlation(NamedTuple):
+    value: float
+    calls: int
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def grade(calls: Sequence[Matured]) -> Grade:
+    """The calls are of one kind, author and mind."""
+    first, marked, hits = calls[0], [_marked(one) for one in calls], _hits(calls)
+    bands = (Band(stated=one.stated, right=_measure(one.right, one.calls, one.periods)) for one in reliability(marked))
+    by_direction = grouped(calls, lambda one: one.direction)
+    return Grade(
+        kind=first.call.kind,
+        author=first.call.author,
+        mind=first.call.mind,
+        backdated=first.backdated,
+        calls=len(calls),
+        hit_rate=hits,
+        rank_correlation=_mean(_correlations(calls, lambda one: one.signal)),
+        calibration=tuple(bands),
+        excess={one: _mean_excess(by_direction[one]) for one in Direction if one in by_direction},
+        **_rubric(marked, hits),
+    )
+
+
+def contest(picks: Sequence[Matured]) -> Contest:
+    """The calls are one mind's debates on the screen's picks."""
+    by_composite, by_screen = _correlations(picks, _composite), _correlations(picks, _screen_score)
+    gains = {
+        period: Correlation(one.value - by_screen[period].value, one.calls)
+        for period, one in by_composite.items()
+        if period in by_screen
+    }
+    return Contest(
+        mind=picks[0].call.mind,
+        backdated=picks[0].backdated,
+        picks=_bought(_periods(picks).values()),
+        debate=Skill(hit_rate=_hits(picks), rank_correlation=_mean(_correlations(picks, lambda one: one.signal))),
+        composite=Skill(hit_rate=_better_half(picks, _composite), rank_correlation=_mean(by_composite)),
+        screen=Skill(hit_rate=_better_half(picks, _screen_score), rank_correlation=_mean(by_screen)),
+        gain=_mean(gains, limit=2),
+    )
+
+
+def _rubric(marked: Sequence[Marked], hits: Measure | None) -> dict[str, Any]:
+    try:
+        marks = rubric(marked)
+    except UndefinedValue as error:
+        return {"ungraded_because": str(error)}
+    assert hits is not None  # the rubric is undefined where no call took a side
+    measures = (hits.value, marks.calibration_error, marks.lean, marks.sourced)
+    parts = {
+        name: Part(points=marks.points[name], out_of=most, measure=measure)
+        for (name, most), measure in zip(POINTS.items(), measures, strict=True)
+    }
+    periods = len({one.period for one in marked})
+    return {"score": _measure(marks.total, len(marked), periods), "parts": parts, "brier": marks.brier}
+
+
+def _marked(one: Matured) -> Marked:
+    cited = one.call.citations
+    return Marked(
+        one.period, one.direction.sign, one.confidence, one.excess, cited.claims + cited.struck, cited.sourced
+    )
+
+
+def _composite(one: Matured) -> float:
+    assert one.call.pick
+    return one.call.pick.composite
+
+
+def _screen_score(one: Matured) -> float:
+    assert one.call.pick
+    return one.call.pick.score
+
+
+def _periods(calls: Iterable[Matured]) -> dict[int, list[Matured]]:
+    return grouped(calls, lambda one: one.period)
+
+
+def _hits(calls: Iterable[Matured]) -> Measure | None:
+    periods = _periods(one for one in calls if one.direction.sign).values()
+    return _rate([[one.direction.is_right(one.excess) for one in period] for period in periods]) if periods else None
+
+
+def _better_half(picks: Iterable[Matured], score: Callable[[Matured], float]) -> Measure:
+    ranked = (sorted(month, key=lambda one: (-score(one), one.call.ticker)) for month in _periods(picks).values())
+    return _bought(month[: (len(month) + 1) // 2] for month in ranked)
+
+
+def _bought(periods: Iterable[Sequence[Matured]]) -> Measure:
+    return _rate([[Direction.BULLISH.is_right(one.excess) for one in period] for period in periods])
+
+
+def _rate(periods: Sequence[Sequence[bool]]) -> Measure:
+    made = [len(period) for period in periods]
+    return _measure(hit_rate([sum(period) for period in periods], made), sum(made), len(made))
+
+
+def _correlations(calls: Iterable[Matured], signal: Callable[[Matured], float]) -> dict[int, Correlation]:
+    """A period with under three calls, or whose calls are all alike, has none."""
+    found = {}
+    for period, made in _periods(calls).items():
+        with suppress(UndefinedValue):
+            value = rank_correlation([signal(one) for one in made], [one.excess for one in made])
+            found[period] = Correlation(value, len(made))
+    return found
+
+
+def _mean(periods: Mapping[int, Correlation], limit: float = 1) -> Measure | None:
+    if not periods:
+        return None
+    values, calls = zip(*periods.values(), strict=True)
+    return _measure(mean_interval(values, -limit, limit), sum(calls), len(values))
+
+
+def _mean_excess(calls: Sequence[Matured]) -> Measure:
+    means = [mean([one.excess for one in period]) for period in _periods(calls).values()]
+    return _measure(mean_interval(means), len(calls), len(means))
+
+
+def _measure(interval: Interval, calls: int, periods: int) -> Measure:
+    return Measure(**vars(interval), calls=calls, periods=periods)

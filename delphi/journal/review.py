@@ -1,0 +1,89 @@
+"""The debates that wait for a person, and what people have said of them."""
+
+import getpass
+from datetime import UTC, datetime
+from typing import Self
+
+from pydantic import ValidationError
+
+from delphi.errors import BadInput
+from delphi.evidence.calls import MAX_COMMENT, Call, CallKind, Decision, Review
+from delphi.evidence.frozen import Frozen
+from delphi.evidence.record import decisions_in
+from delphi.journal.grading import grouped
+from delphi.journal.store import Journal
+
+SHORTEST_ID = 6
+
+
+class Docket(Frozen):
+    """A debate with all its reviews. It waits until it has a `decision`: the last approval or rejection.
+
+    How the call turned out is left off, so that it cannot sway the reader.
+    """
+
+    id: str
+    decision: Decision | None
+    reviews: tuple[Review, ...]
+    call: Call
+
+    @classmethod
+    def of(cls, call: Call, reviews: list[Review]) -> Self:
+        return cls(id=call.id, decision=decisions_in(reviews).get(call.id), reviews=tuple(reviews), call=call)
+
+    def is_named(self, subject: str) -> bool:
+        """By its ticker, or the start of its id."""
+        wanted = subject.strip()
+        by_id = len(wanted) >= SHORTEST_ID and self.id.startswith(wanted.lower())
+        return by_id or self.call.ticker.replace(".", "-") == wanted.upper().replace(".", "-")
+
+
+def dockets(journal: Journal, subject: str | None = None, month: str | None = None) -> list[Docket]:
+    """Oldest first."""
+    reviews = grouped(journal.reviews(), lambda one: one.call)
+    debates = sorted(journal.calls(kind=CallKind.DEBATE, month=month), key=lambda one: (one.as_of, one.ticker))
+    every = (Docket.of(call, reviews.get(call.id, [])) for call in debates)
+    found = [one for one in every if subject is None or one.is_named(subject)]
+    if subject is not None and not found:
+        wanted = f"{subject[:40]!r} in {month}" if month else repr(subject[:40])
+        raise BadInput(f"The journal has no debate with the ticker or id {wanted}. See delphi review --all.")
+    return found
+
+
+def the_docket(journal: Journal, subject: str, month: str | None = None) -> Docket:
+    """The one debate that is meant: the only one of that name, or else the only one of them that is waiting."""
+    named = dockets(journal, subject, month)
+    meant = [one for one in named if one.decision is None] or named
+    if len(meant) > 1:
+        choices = ", ".join(f"{one.id} ({one.call.as_of})" for one in meant[-3:])
+        raise BadInput(f"{len(meant)} debates match {subject!r}. Give --month, or an id such as {choices}.")
+    return meant[0]
+
+
+def decide(journal: Journal, docket: Docket, decision: str, comment: str = "", reviewer: str | None = None) -> Docket:
+    """Keep one more review. `reviewer` is the login name unless it is given."""
+    if decision not in list(Decision):
+        raise BadInput(f"{decision!r} is not a decision. Choose from {', '.join(Decision)}.")
+    if decision == Decision.ANNOTATED and not comment.strip():
+        raise BadInput("An annotation needs some words. Give the comment to keep.")
+    try:
+        review = Review(
+            call=docket.id,
+            decision=Decision(decision),
+            comment=comment.strip(),
+            reviewer=(_login() if reviewer is None else reviewer).strip(),
+            reviewed_at=datetime.now(UTC),
+        )
+    except ValidationError as error:
+        if error.errors()[0]["loc"] == ("comment",):
+            raise BadInput(f"A comment is UTF-8 text of at most {MAX_COMMENT:,} characters. Shorten it.") from error
+        raise BadInput("The reviewer's name must be one short line. Give it with --reviewer.") from error
+    journal.record_review(review)
+    return Docket.of(docket.call, [*docket.reviews, review])
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return ""

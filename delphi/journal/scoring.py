@@ -1,0 +1,106 @@
+"""The journal's scorecard on a date, from the outcomes that were known by then."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+
+from delphi.evidence.calls import Call, CallKind, Decision, Entry, Holding, Outcome
+from delphi.evidence.record import counted, decisions_in, track_record
+from delphi.journal.grading import Matured, contest, grade, grouped
+from delphi.journal.scorecard import ScorecardData, ScoredCall, Unscored, Weight
+from delphi.journal.store import Journal
+from delphi.sources.prices import INDEX
+
+_NOT_SETTLED = "no price has been looked up for it yet"
+
+
+def scorecard(journal: Journal, as_of: date, reasons: Mapping[Holding, str] | None = None) -> ScorecardData:
+    """It reads no prices: `settle` does that first, and gives the `reasons` why some calls have no outcome."""
+    entries = [entry for entry in journal.entries() if entry.call.as_of <= as_of]
+    calls, outcomes = [entry.call for entry in entries], journal.outcomes(as_of)
+    decisions = decisions_in(one for one in journal.reviews() if one.reviewed_at.date() <= as_of)
+    counting = counted(calls)
+    matured, picks = _matured(entries, outcomes), _matured([one for one in entries if one.call.pick], outcomes)
+    waiting = [one.holding.matures_on for one in counting if one.holding.matures_on > as_of]
+    unscored = [(one, one.unscored_because) for one in calls if one.unscored_because is not None]
+    scorable = len(calls) - len(unscored)
+    for call in counting:
+        if call.holding.matures_on <= as_of and call.holding not in outcomes:
+            unscored.append((call, (reasons or {}).get(call.holding, _NOT_SETTLED)))
+    kinds = list(CallKind)
+    authors = grouped(matured, lambda one: (kinds.index(one.call.kind), one.call.mind, one.backdated, one.call.author))
+    minds = grouped(picks, lambda one: (one.call.mind, one.backdated))
+    return ScorecardData(
+        as_of=as_of,
+        index=INDEX,
+        waiting=len(waiting),
+        next_maturity=min(waiting, default=None),
+        repeated=scorable - len(counting),
+        warnings=(*journal.warnings, *_caveats(matured, outcomes)),
+        grades=tuple(grade(authors[key]) for key in sorted(authors)),
+        contests=tuple(contest(minds[key]) for key in sorted(minds)),
+        weights=tuple(_weights(counting, outcomes, as_of)),
+        unscored=tuple(_unscored(unscored)),
+        scored=tuple(_scored(one, outcomes[one.call.holding], decisions) for one in matured),
+    )
+
+
+def _matured(entries: Sequence[Entry], outcomes: Mapping[Holding, Outcome]) -> list[Matured]:
+    """The calls that count and have an outcome, in an order that does not depend on how they were recorded."""
+    backdated = {id(entry.call) for entry in entries if entry.is_backdated}
+    matured = [
+        Matured(call, call.direction, call.confidence, outcome.excess, id(call) in backdated)
+        for call in counted(entry.call for entry in entries)
+        if call.direction is not None and call.confidence is not None and (outcome := outcomes.get(call.holding))
+    ]
+    return sorted(matured, key=lambda one: (one.call.holding, one.call.kind, one.call.author, one.call.mind))
+
+
+def _scored(one: Matured, outcome: Outcome, decisions: Mapping[str, Decision]) -> ScoredCall:
+    call, call_id = one.call, one.call.id
+    return ScoredCall(
+        **{name: getattr(call, name) for name in ("kind", "ticker", "as_of", "author", "mind", "verdict")},
+        id=call_id,
+        direction=one.direction,
+        confidence=one.confidence,
+        outcome=outcome,
+        excess=one.excess,
+        hit=one.direction.is_right(one.excess) if one.direction.sign else None,
+        review=decisions.get(call_id),
+    )
+
+
+def _unscored(calls: Iterable[tuple[Call, str]]) -> Iterator[Unscored]:
+    alike = Counter((call.as_of, call.ticker, call.kind, reason) for call, reason in calls)
+    for (as_of, ticker, kind, reason), count in sorted(alike.items()):
+        yield Unscored(kind=kind, ticker=ticker, as_of=as_of, reason=reason, calls=count)
+
+
+def _weights(calls: Iterable[Call], outcomes: Mapping[Holding, Outcome], as_of: date) -> Iterator[Weight]:
+    debates = sorted((one for one in calls if one.kind is CallKind.DEBATE), key=lambda one: one.as_of)
+    for mind, held in sorted(grouped(debates, lambda one: one.mind).items()):
+        tickers = {one.company: one.ticker for one in held}
+        records = track_record(held, outcomes.values(), as_of).companies
+        for company, one in sorted(records.items(), key=lambda item: (-item[1].months, tickers[item[0]])):
+            sides = {"bull": one.bull_weight, "bear": one.bear_weight}
+            yield Weight(ticker=tickers[company], mind=mind, months=one.months, bull_right=one.bull_right, **sides)
+
+
+def _caveats(matured: Sequence[Matured], outcomes: Mapping[Holding, Outcome]) -> Iterator[str]:
+    used = [outcomes[one.call.holding] for one in matured]
+    if backdated := sum(one.backdated for one in matured):
+        yield (
+            f"Backdated calls ({backdated:,} of {len(matured):,}) were recorded over a week after their date, so they "
+            "are a replay and not a live record: a model may remember what followed, and a source may have dropped "
+            "the companies that failed."
+        )
+    if ended := sorted({one.ticker for one in used if one.last_traded}):
+        yield (
+            f"Prices end before maturity for {', '.join(ended)}. Each return runs to the last close, and leaves out "
+            "any later payout or loss."
+        )
+    if bare := sorted({one.ticker for one in used if one.price_only}):
+        yield (
+            f"The source had no dividends for {', '.join(bare)}, so those returns are of price alone. Scoring from a "
+            "source that has them replaces these."
+        )

@@ -1,0 +1,169 @@
+"""The scorecard as tables of words, which the terminal and the page both show."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from delphi.evidence.calls import CallKind, Direction
+from delphi.evidence.figures import write
+from delphi.journal.scorecard import Grade, Measure, ScorecardData, Skill
+from delphi.render.words import long_date, sentence_case
+
+ABSENT = "–"
+_MEASURES = {"accuracy": "right", "calibration": "off", "bias": "lean", "citations": "sourced"}
+
+
+class Table(NamedTuple):
+    """`left` are the columns that hold words."""
+
+    title: str
+    head: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    left: Sequence[int] = (0,)
+
+
+def share(value: float) -> str:
+    return write(value, "fraction")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def label(grade: Grade) -> str:
+    notes = "Notes" if grade.author == "desk" else "Notes on your assumptions"
+    name = {CallKind.NOTE: notes, CallKind.DEBATE: "Debates", CallKind.OPINION: f"Analyst {grade.author}"}[grade.kind]
+    return f"{name} ({_standing(grade.mind, grade.backdated)})"
+
+
+def tally(card: ScorecardData) -> str:
+    unscored = sum(one.calls for one in card.unscored)
+    if not (card.scored or card.waiting or unscored):
+        return "The journal holds no call up to this date. Each note, debate, panel and monthly run adds its own."
+    parts = [f"{counted(len(card.scored), 'call')} scored"]
+    if card.next_maturity:
+        parts.append(f"{card.waiting:,} waiting, of which the next matures on {long_date(card.next_maturity)}")
+    if unscored:
+        parts.append(f"{unscored:,} not scored")
+    if card.repeated:
+        parts.append(f"{card.repeated:,} set aside, as only the first on a company in a month counts")
+    return f"{'; '.join(parts)}."
+
+
+def grades(card: ScorecardData) -> Table:
+    rows = [
+        (label(one), f"{one.calls:,}", _measured(one.score, "{:.0f}".format), *_skill(one, _period(one)))
+        for one in card.grades
+    ]
+    notes = [f"{label(one)} has no score: {one.ungraded_because}." for one in card.grades if one.ungraded_because]
+    note = "In brackets: 95% intervals, which need two months (for notes, two years). Neutral calls are no hit or miss."
+    head = ("Calls by", "Calls", "Score of 100", "Hit rate", "Sample", "Rank correlation")
+    return Table("Grades", head, rows, " ".join([note, *notes]))
+
+
+def rubric(card: ScorecardData) -> Table:
+    graded = [one for one in card.grades if one.parts]
+    head = [f"{sentence_case(name)} of {part.out_of}" for one in graded[:1] for name, part in one.parts.items()]
+    rows = [
+        (
+            label(one),
+            *(f"{part.points:.0f} ({share(part.measure)} {_MEASURES[name]})" for name, part in one.parts.items()),
+        )
+        for one in graded
+    ]
+    note = "A coin toss that claims no more, and sources every claim, scores 50. A lean above zero is too bullish."
+    return Table("Where the points come from", ("Calls by", *head), rows, note)
+
+
+def returns(card: ScorecardData) -> Table:
+    def cell(measure: Measure | None) -> str:
+        return f"{_measured(measure, share)}, {measure.calls:,}" if measure else ABSENT
+
+    rows = [(label(one), *(cell(one.excess.get(side)) for side in Direction)) for one in card.grades]
+    note = "The mean of each period's mean, with its interval and the number of calls. Before costs."
+    return Table(f"Return over {card.index} after each call", ("Calls by", *map(sentence_case, Direction)), rows, note)
+
+
+def contests(card: ScorecardData) -> Iterator[Table]:
+    for one in card.contests:
+        rows = [
+            ("Debate: BUY and SELL", *_skill(one.debate)),
+            ("Final composite: better half", *_skill(one.composite)),
+            ("Screen alone: better half", *_skill(one.screen)),
+            ("Screen alone: every pick", *_skill(Skill(hit_rate=one.picks, rank_correlation=None))),
+        ]
+        note = "Rank correlations are within each month's picks, averaged over months."
+        if one.gain:
+            note += f" The debate changes the screen's by {_measured(one.gain, _correlation)}"
+            proven = one.gain.low is not None and one.gain.high is not None and one.gain.low * one.gain.high > 0
+            note += "." if proven else ", which cannot be told from zero."
+        title = f"The debate beside the screen alone ({_standing(one.mind, one.backdated)})"
+        yield Table(title, ("Judged by", "Hit rate", "Sample", "Rank correlation"), rows, note)
+
+
+def weights(card: ScorecardData) -> Table:
+    moved = [one for one in card.weights if one.bull != one.bear]
+    rows = [(w.ticker, w.mind, str(w.months), str(w.bull_right), share(w.bull), share(w.bear)) for w in moved]
+    note = "Weights adapt once four months of a company are scored."
+    if even := len(card.weights) - len(moved):
+        note += f" They are even for {counted(even, 'other')}."
+    return Table(
+        "Bull and bear weights", ("Ticker", "Mind", "Months", "Bull right", "Bull", "Bear"), rows, note, (0, 1)
+    )
+
+
+def calibration(grade: Grade) -> Table:
+    rows = [(share(one.stated), _measured(one.right, share), f"{one.right.calls:,}") for one in grade.calibration]
+    return Table(label(grade), ("Stated chance", "Right", "Calls"), rows)
+
+
+def unscored(card: ScorecardData, most: int) -> Table:
+    rows = [
+        (one.ticker, str(one.as_of), counted(one.calls, one.kind), sentence_case(one.reason))
+        for one in reversed(card.unscored[-most:])
+    ]
+    return Table("Not scored", ("Ticker", "Date", "Calls", "Why"), rows, _cut(len(card.unscored), most), (0, 1, 2, 3))
+
+
+def scored(card: ScorecardData, most: int) -> Table:
+    listed = [one for one in card.scored if one.kind is not CallKind.OPINION]
+    rows = [
+        (
+            *(one.ticker, str(one.as_of), f"{one.kind} ({one.mind})", one.verdict, f"{one.confidence:.0%}"),
+            *map(share, (one.outcome.total_return, one.outcome.index_return, one.excess)),
+            {True: "hit", False: "miss", None: ABSENT}[one.hit] + (f", {one.review}" if one.review else ""),
+        )
+        for one in reversed(listed[-most:])
+    ]
+    head = ("Ticker", "Date", "From", "Call", "Confidence", "Return", card.index, "Over", "Result")
+    return Table("Notes and debates, latest first", head, rows, _cut(len(listed), most), (0, 1, 2, 3, 8))
+
+
+def _skill(one: Grade | Skill, period: str = "month") -> tuple[str, str, str]:
+    hits = one.hit_rate
+    sample = f"{hits.calls:,} in {counted(hits.periods, period)}" if hits else ABSENT
+    return _measured(hits, "{:.0%}".format), sample, _measured(one.rank_correlation, _correlation)
+
+
+def _measured(measure: Measure | None, written: Callable[[float], str]) -> str:
+    if measure is None:
+        return ABSENT
+    if measure.low is None or measure.high is None:
+        return written(measure.value)
+    return f"{written(measure.value)} ({written(measure.low)} to {written(measure.high)})"
+
+
+def _correlation(value: float) -> str:
+    return write(value, "number")
+
+
+def _period(grade: Grade) -> str:
+    return "year" if grade.kind is CallKind.NOTE else "month"
+
+
+def _standing(mind: str, backdated: bool) -> str:
+    return f"{mind}, backdated" if backdated else mind
+
+
+def _cut(total: int, most: int) -> str:
+    return f"The latest {most} of {total:,}. The JSON has them all." if total > most else ""

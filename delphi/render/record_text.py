@@ -1,0 +1,34 @@
+"""The track record, for a terminal."""
+
+from collections.abc import Iterable, Iterator
+from textwrap import wrap
+
+from delphi.journal.scorecard import ScorecardData
+from delphi.render import record_tables as tables
+from delphi.render.columns import columns
+from delphi.render.words import long_date
+
+MOST_UNSCORED = 10
+_WIDTH = 110
+
+
+def scorecard_text(card: ScorecardData) -> str:
+    shown = (tables.grades(card), tables.rubric(card), *tables.contests(card), tables.weights(card))
+    lines = [f"Track record against {card.index} on {long_date(card.as_of)}", *_wrapped(tables.tally(card))]
+    lines += (line for warning in card.warnings for line in _wrapped(f"Warning: {warning}"))
+    return "\n".join([*lines, *_lines([*shown, tables.unscored(card, MOST_UNSCORED)])])
+
+
+def contest_lines(card: ScorecardData) -> list[str]:
+    """The debate beside the screen alone. Each table follows an empty line."""
+    return list(_lines(tables.contests(card)))
+
+
+def _lines(shown: Iterable[tables.Table]) -> Iterator[str]:
+    for table in shown:
+        if table.rows:
+            yield from ("", table.title, *columns([table.head, *table.rows], table.left), *_wrapped(table.note))
+
+
+def _wrapped(text: str) -> list[str]:
+    return wrap(text, _WIDTH, initial_indent="  ", subsequent_indent="  ")

@@ -1,0 +1,67 @@
+"""The journal's calls in a terminal: a list of them, and a debate with its two sides abreast."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from textwrap import wrap
+
+from delphi.evidence.calls import Call
+from delphi.evidence.claim import Claim
+from delphi.journal.review import Docket
+from delphi.render.columns import columns
+from delphi.render.words import long_date
+
+NARROWEST, WIDEST = 43, 160
+_RULE = " | "
+
+
+def call_lines(calls: Sequence[Call], statuses: Sequence[str]) -> list[str]:
+    rows = [
+        (one.id, str(one.as_of), one.ticker, one.kind, one.author, one.mind, one.verdict, _confidence(one), status)
+        for one, status in zip(calls, statuses, strict=True)
+    ]
+    head = ("Id", "Date", "Ticker", "Kind", "Author", "Mind", "Call", "Confidence", "")
+    return columns([head, *rows], left=(*range(7), 8))
+
+
+def side_by_side(docket: Docket, terminal_width: int) -> str:
+    call, width = docket.call, min(max(terminal_width, NARROWEST), WIDEST)
+    exchange, half = call.debate, (width - len(_RULE)) // 2
+    assert exchange is not None  # only a debate has a docket
+    heading = [
+        f"{call.ticker}, {long_date(call.as_of)}: {call.verdict}, margin {exchange.margin:+.1f}, "
+        f"confidence {_confidence(call)} ({call.mind}, {docket.id})",
+        f"Decisive factor: {exchange.decisive_factor}",
+        *([f"Ranked {call.pick.rank} by the screen."] if call.pick else []),
+        *([f"Not scored: {call.unscored_because}."] if call.unscored_because else []),
+        *(f"Warning: {warning}" for warning in exchange.warnings),
+    ]
+    lines = [line for one in heading for line in wrap(one, width)]
+    for names, bull, bear in (
+        (("BULL", "BEAR"), exchange.bull.case, exchange.bear.case),
+        (("THE BULL ANSWERS", "THE BEAR ANSWERS"), exchange.bull.answers, exchange.bear.answers),
+    ):
+        if bull or bear:
+            lines += ["", *_abreast([names[0], "-" * half], [names[1], "-" * half], half)]
+        for place, (left, right) in enumerate(zip_longest(bull, bear)):
+            gap = [""] if place else []
+            lines += _abreast([*gap, *_claim(left, half)], [*gap, *_claim(right, half)], half)
+    for one in docket.reviews:
+        said = f"{one.decision.capitalize()} by {one.reviewer} on {long_date(one.reviewed_at.date())}"
+        lines += ["", *wrap(f"{said}: {one.comment}" if one.comment else f"{said}.", width)]
+    return "\n".join(lines)
+
+
+def _claim(claim: Claim | None, width: int) -> list[str]:
+    if claim is None:
+        return []
+    parts = (claim.title, claim.reading or claim.text, f"[{', '.join(claim.citations)}]")
+    return [line for part in parts for line in wrap(" ".join(part.split()), width)]
+
+
+def _abreast(left: Sequence[str], right: Sequence[str], width: int) -> Iterator[str]:
+    for first, second in zip_longest(left, right, fillvalue=""):
+        yield f"{first:<{width}}{_RULE}{second}".rstrip()
+
+
+def _confidence(call: Call) -> str:
+    return "–" if call.confidence is None else f"{call.confidence:.0%}"
