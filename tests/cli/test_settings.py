@@ -175,3 +175,8 @@ def test_settings_says_where_each_came_from_and_hides_passwords(cli, monkeypatch
     assert rows["out"] == ("s3://ann:***@desk/notes", "DELPHI_OUT")
     assert rows["format"] == ("json,html", "default")
     assert [line.split()[0] for line in cli("settings")[1].splitlines()] == ["Setting", "data", "house", "out"]
+
+
+def test_a_table_can_give_a_flag_that_takes_pairs_in_one_word(settled):
+    options = settled("screen", "[screen]\nwithin_sector = true\nweights = {value = 2, quality = 1}")
+    assert (options.within_sector, options.weights) == (True, "value=2,quality=1")

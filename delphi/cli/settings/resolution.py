@@ -13,9 +13,9 @@ _RIVALS = ({"data", "live"}, {"jobs", "scheduler"})
 # They describe the model beside them. Carried over to another, they would send its key to the wrong server.
 _OF_THE_MODEL = {"base_url", "context", "price"}
 _NEED_A_MODEL = _OF_THE_MODEL | {"anonymise"}
-# A saved snapshot or a document is read by itself.
+# A saved snapshot or a document is read by itself, and so is a folder of snapshots to screen.
 _OF_A_TICKER = {"as_of", "data", "live"}
-_SUBJECTS = ("ticker", "tickers", "subject")
+_SUBJECTS = dict.fromkeys(("ticker", "tickers", "subject"), os.path.isfile) | {"companies": os.path.exists}
 
 
 class Choice(NamedTuple):
@@ -89,5 +89,7 @@ def _key(pair: str) -> str:
 
 
 def _reads_only_files(options: Namespace) -> bool:
-    given = next(filter(None, (getattr(options, name, None) for name in _SUBJECTS)), None)
-    return bool(given) and all(map(os.path.isfile, [given] if isinstance(given, str) else given or ()))
+    for name, is_there in _SUBJECTS.items():
+        if given := getattr(options, name, None):
+            return all(map(is_there, [given] if isinstance(given, str) else given))
+    return False

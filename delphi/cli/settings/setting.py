@@ -58,7 +58,7 @@ class Setting:
             if (truth := _TRUTH.get(str(given).strip().lower())) is None:
                 raise ValueError("Write true or false")
             return self.flag.const if truth else self.default
-        if isinstance(given, dict) and self.is_keyed:
+        if isinstance(given, dict) and "=" in str(self.flag.metavar):
             given = [f"{key}={_text(value)}" for key, value in given.items()]
         words = [_text(one) for one in (given if isinstance(given, list) else [given])]
         if self.is_list:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-_NEW_YORK = "America/New_York"
+from delphi.sources.trading_days import NEW_YORK
+
 # An order that ended short of its aim. Any status not named here may still fill.
 _LAPSED = ("canceled", "expired", "rejected")
 _ENDED = (*_LAPSED, "filled", "replaced")
@@ -35,12 +35,12 @@ class Clock(Reply):
 
     @property
     def today(self) -> date:
-        return self.timestamp.astimezone(ZoneInfo(_NEW_YORK)).date()
+        return self.timestamp.astimezone(NEW_YORK).date()
 
     @property
     def session(self) -> date:
         """The day on which an order sent now would trade."""
-        return self.next_close.astimezone(ZoneInfo(_NEW_YORK)).date()
+        return self.next_close.astimezone(NEW_YORK).date()
 
 
 class Balance(Reply):
