@@ -15,6 +15,7 @@ from delphi.errors import BadInput, BudgetSpent, DelphiError, ModelUnavailable, 
 if TYPE_CHECKING:
     from delphi.api.journal import Scorecard, copy_journal, review, review_queue, score
     from delphi.api.notes import Diff, Note, OwnValue, diff, estimate, facts, research, value
+    from delphi.api.panel import Panel, panel
     from delphi.api.screens import Screen, screen
     from delphi.render.house import House
 
@@ -27,6 +28,7 @@ __all__ = [
     "ModelUnavailable",
     "Note",
     "OwnValue",
+    "Panel",
     "Scorecard",
     "Screen",
     "SourceUnavailable",
@@ -34,6 +36,7 @@ __all__ = [
     "diff",
     "estimate",
     "facts",
+    "panel",
     "research",
     "review",
     "review_queue",
@@ -45,6 +48,7 @@ __all__ = [
 _HOMES = {
     "api.journal": ("Scorecard", "copy_journal", "review", "review_queue", "score"),
     "api.notes": ("Diff", "Note", "OwnValue", "diff", "estimate", "facts", "research", "value"),
+    "api.panel": ("Panel", "panel"),
     "api.screens": ("Screen", "screen"),
     "render.house": ("House",),
 }

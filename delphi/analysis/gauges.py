@@ -15,6 +15,7 @@ _RATIOS = {
     "gauge.current_ratio": ("balance.current_assets", "balance.current_liabilities"),
     "gauge.research": ("ttm.research", "ttm.revenue"),
     "gauge.gross_profitability": ("ttm.gross_profit", "balance.assets"),
+    "gauge.ffo_return": ("ttm.ffo", "average.assets"),
     "gauge.price_to_graham": ("market.price", "gauge.graham_number"),
     "insiders.buying": ("insiders.bought", "market.cap"),
     "insiders.selling": ("insiders.sold", "market.cap"),

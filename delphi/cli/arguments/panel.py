@@ -1,7 +1,42 @@
 """The investor panel."""
 
-from delphi.cli.arguments.groups import Command
+import argparse
+
+from delphi.cli.arguments.groups import Command, add_models, add_settings, add_sources
+from delphi.cli.arguments.journal import add_journal
+
+_PERSONAS = "a folder of your own analysts' files, which add to the bundled ones or replace them"
+
+
+def add_roster(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("analysts").add_argument
+    add("--personas", metavar="DIR", help=_PERSONAS)
+    add("--analysts", metavar="A,B,C", help="seat only these, by id or by group; see delphi personas")
+    add("--by-regime", action="store_true", help="seat only the analysts who suit the day's market regime")
 
 
 def declare(command: Command) -> None:
-    pass
+    panel = command(
+        "panel",
+        "panel.run",
+        "hear a panel of analysts, each with its own philosophy, on one company",
+        "NVDA --out out",
+        "AAPL --analysts buffett,graham,wood",
+        "MSFT --by-regime --model moderator=anthropic/claude-sonnet-5-5",
+    )
+    panel.add_argument("ticker", metavar="TICKER", help="a ticker, a CIK, or a saved snapshot's file")
+    add_sources(panel)
+    panel.add_argument("--out", metavar="DIR", help="write TICKER.panel.json and TICKER.panel.html into this folder")
+    panel.add_argument("--house", default="Delphi", metavar="NAME", help="the name at the head of the page")
+    panel.add_argument("--templates", metavar="DIR", help="a folder of your own templates")
+    add_roster(panel)
+    add_settings(panel)
+    add_journal(panel)
+    add_models(panel)
+
+    personas = command(
+        "personas", "panel.personas", "list the panel's analysts, or print one's file to copy", "", "graham", "--facts"
+    )
+    personas.add_argument("analyst", nargs="?", metavar="ID", help="a bundled analyst whose file to print")
+    personas.add_argument("--personas", metavar="DIR", help=_PERSONAS)
+    personas.add_argument("--facts", action="store_true", help="list the facts that the bundled analysts read")

@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 
 # A switch such as --submit or --force is an act, asked for each time. Only these ones describe a way of working.
-_SWITCHES = {"anonymise", "live", "verbose", "within_sector"}
+_SWITCHES = {"anonymise", "by_regime", "live", "verbose", "within_sector"}
 _ACTS = {"annotate", "config"}
 # These reach another machine, lift the budget, or run a template's code.
 _GUARDED = {"embeddings", "live", "model", "price", "scheduler", "templates"}

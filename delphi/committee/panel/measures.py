@@ -10,6 +10,7 @@ from delphi.analysis.market import price_is_suspect
 from delphi.committee.dossier import Dossier
 from delphi.committee.panel.persona import Business, Test
 from delphi.evidence.fact import ancestry
+from delphi.evidence.glossary import term
 from delphi.evidence.references import fault_in, references
 
 _ACCOUNTS = ("ttm.", "balance.", "fy.", "fy-", "q.", "q-")
@@ -30,6 +31,14 @@ def measures() -> dict[str, Measure]:
         for group in groups
         for fact_id, says in group["says"].items()
     }
+
+
+def catalogue() -> list[tuple[str, str, str]]:
+    """Each fact's id, its label and the businesses that it suits, in words."""
+    return [
+        (fact_id, term(fact_id, None).label, "all" if suits == set(Business) else ", ".join(sorted(suits)))
+        for fact_id, (_, suits, _) in sorted(measures().items())
+    ]
 
 
 class Sheet:
@@ -54,11 +63,11 @@ class Sheet:
         return self._ledger.label(fact_id)
 
     def why_missing(self, fact_id: str) -> str:
-        """A sentence."""
+        """A clause."""
         reason = self._ledger.absent.get(fact_id, "it is not on file")
         if fact_id in self._ledger:
             reason = self._doubt(fact_id) or "it is not a single figure"
-        return f"The {self.label(fact_id)} is missing: {reason[0].lower()}{reason[1:].rstrip('.')}."
+        return reason[0].lower() + reason[1:].rstrip(".")
 
     def says(self, fact_id: str) -> str:
         """The fact in a sentence of references."""

@@ -72,7 +72,7 @@ class Edge(Frozen):
 class Test(Frozen):
     """It puts one fact in one of three buckets.
 
-    Without a `required` fact the analyst abstains, and with a bearish `veto` it is not bullish.
+    Without a `required` fact the analyst abstains, and it is not bullish while a `veto` is bearish or missing.
     """
 
     fact: Name

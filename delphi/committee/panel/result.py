@@ -1,6 +1,5 @@
 """What the analysts said, and what the panel made of it."""
 
-import json
 from collections.abc import Mapping
 from datetime import date
 from enum import StrEnum
@@ -12,6 +11,7 @@ from delphi.evidence.calls import Call, CallKind, Citations, Direction, evidence
 from delphi.evidence.claim import Claim
 from delphi.evidence.fact import Fact
 from delphi.evidence.frozen import Frozen
+from delphi.evidence.json_text import indented
 from delphi.evidence.judgments import Severity, Stance
 from delphi.evidence.note import AuditReport, PeerEntry, Usage
 from delphi.evidence.passage import Passage
@@ -19,6 +19,7 @@ from delphi.evidence.record import AnalystRecord
 from delphi.evidence.references import Evidence
 from delphi.evidence.snapshot import Company
 
+DISCLAIMER = "This is not investment advice. It was produced by software from public data, and forecasts no price."
 ANALYST, MODERATOR = "Analyst", "Moderator"
 
 
@@ -63,7 +64,7 @@ class Opinion(Frozen):
     conviction: Conviction | None
     claims: tuple[Claim, ...] = ()
     abstains_because: str | None = None
-    vetoed: bool = False
+    vetoed_by: str | None = None
     philosophy: str
     premise: Premise | None
     readings: tuple[Reading, ...]
@@ -136,6 +137,7 @@ class Hearing(Frozen):
     def calls_on(self, evidence: Evidence, mind: str) -> tuple[Call, ...]:
         """The opinions as the journal keeps them. An abstention is no call."""
         digest = evidence_hash(evidence)
+        is_what_if = any(fact.assumption and fact.assumption.kind == "override" for fact in evidence.facts.values())
         return tuple(
             Call(
                 kind=CallKind.OPINION,
@@ -148,6 +150,7 @@ class Hearing(Frozen):
                 confidence=_CONFIDENCE[one.conviction] if one.vote else 0.0,
                 evidence_hash=digest,
                 citations=Citations.of(one.claims, evidence),
+                unscored_because="the panel is a what-if, on figures that were set by hand" if is_what_if else None,
             )
             for one in self.opinions
             if one.conviction
@@ -192,4 +195,4 @@ class PanelData(Hearing):
         )
 
     def to_json(self) -> str:
-        return json.dumps(self.to_document(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+        return indented(self.to_document()) + "\n"

@@ -29,6 +29,7 @@ GROUPS = (
     "quant and systematic",
     "sentiment and analytical",
 )
+_FOLDER = Path(__file__).with_name("personas")
 _KEY = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 # The glossary names a line such as `revenue` under any scope, so a misspelt scope has to be caught here.
 _SCOPE = re.compile(
@@ -64,6 +65,13 @@ def read_roster(folder: str | PathLike[str] | None = None, analysts: Sequence[st
     return {key: persona for key, persona in roster.items() if {key, persona.group.lower()} & wanted}
 
 
+def bundled_text(analyst: str) -> str:
+    """A bundled file as it stands, to copy and change."""
+    if (key := analyst.strip().lower()) not in _bundled():
+        raise BadInput(f"{analyst[:40]!r} is not a bundled analyst. Choose from {', '.join(sorted(_bundled()))}.")
+    return (_FOLDER / f"{key}.toml").read_text(encoding="utf-8")
+
+
 def read_persona(path: Path) -> Persona:
     try:
         persona = Persona.model_validate(read_toml(path, "persona"))
@@ -91,7 +99,7 @@ def faults_in(persona: Persona) -> Iterator[str]:
 
 @cache
 def _bundled() -> dict[str, Persona]:
-    files = Path(__file__).with_name("personas").glob("*.toml")
+    files = _FOLDER.glob("*.toml")
     return {path.stem: Persona.model_validate(tomllib.loads(path.read_text(encoding="utf-8"))) for path in files}
 
 

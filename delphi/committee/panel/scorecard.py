@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from delphi.committee.panel.measures import Sheet
@@ -14,7 +15,7 @@ from delphi.evidence.glossary import term
 from delphi.evidence.references import references
 
 # The part of an analyst's weight that must be on file for it to speak.
-QUORUM = 0.5
+QUORUM = 1 / 3
 # The net weight for a side, as a part of all that could have been for it.
 LEVELS = {Conviction.HIGH: 0.75, Conviction.MEDIUM: 0.5, Conviction.LOW: 0.3}
 _MOST_REASONS = 3
@@ -40,12 +41,12 @@ class Line(NamedTuple):
 
 
 class Judgment(NamedTuple):
-    """`vetoed` is for one that would have been bullish but for a single test."""
+    """`vetoed_by` is the label of the fact that kept it from being bullish."""
 
     direction: Direction
     conviction: Conviction
     claims: tuple[Claim, ...] = ()
-    vetoed: bool = False
+    vetoed_by: str | None = None
 
 
 class Scorecard:
@@ -68,9 +69,9 @@ class Scorecard:
             return persona.needs.because
         missing = [line for line in self.lines if line.bucket is None]
         if required := [line for line in missing if line.test.required]:
-            return sheet.why_missing(required[0].test.fact)
-        if _weight(missing) > (1 - QUORUM) * _weight(self.lines):
-            return f"Most of what it reads is not on file. {sheet.why_missing(_heaviest(missing)[0].test.fact)}"
+            return self._lacks(required[0])
+        if _weight(self.lines) - _weight(missing) < QUORUM * _weight(self.lines):
+            return f"Most of what it reads is not on file. {self._lacks(_heaviest(missing)[0])}"
         return None
 
     def judge(self) -> Judgment:
@@ -79,9 +80,10 @@ class Scorecard:
         side = Direction.BULLISH if net > 0 else Direction.BEARISH
         possible = _weight(line for line in self.lines if line.test.edge(side))
         conviction = next((one for one, level in LEVELS.items() if net and abs(net) >= level * possible), None)
-        vetoed = bool(conviction) and side is Direction.BULLISH and bool(self._vetoes())
-        if conviction is None or vetoed:
-            return Judgment(Direction.NEUTRAL, Conviction.LOW, vetoed=vetoed)
+        if conviction is None:
+            return Judgment(Direction.NEUTRAL, Conviction.LOW)
+        if side is Direction.BULLISH and (vetoes := self._vetoes()):
+            return Judgment(Direction.NEUTRAL, Conviction.LOW, vetoed_by=self.sheet.label(vetoes[0].test.fact))
         if conviction is Conviction.HIGH and len(self.on(side, once=True)) == 1:
             conviction = Conviction.MEDIUM
         return Judgment(side, conviction)
@@ -91,8 +93,9 @@ class Scorecard:
         judgment = self.judge()
         bullish, bearish = (self.on(side, once=True) for side in (Direction.BULLISH, Direction.BEARISH))
         if judgment.direction is Direction.NEUTRAL:
-            lines = _heaviest([*bullish[:2], *bearish[:2]]) or self.on(Direction.NEUTRAL)[:1]
-            lines = [*self._vetoes()[:1], *bullish[:2]] if judgment.vetoed else lines
+            bearish = sorted(bearish, key=lambda line: not line.test.veto)
+            paired = [line for pair in zip_longest(bullish[:2], bearish[:2]) for line in pair if line]
+            lines = paired or self.on(Direction.NEUTRAL)[:1]
         else:
             reasons, doubts = (bullish, bearish) if judgment.direction is Direction.BULLISH else (bearish, bullish)
             lines = [*reasons[:_MOST_REASONS], *doubts[:1]]
@@ -113,8 +116,11 @@ class Scorecard:
     def readings(self) -> tuple[Reading, ...]:
         return tuple(_reading(line.test, self.sheet.label(line.test.fact), line.bucket) for line in self.lines)
 
+    def _lacks(self, line: Line) -> str:
+        return f"The {self.sheet.label(line.test.fact)} is missing: {self.sheet.why_missing(line.test.fact)}."
+
     def _vetoes(self) -> list[Line]:
-        return [line for line in self.on(Direction.BEARISH) if line.test.veto]
+        return [line for line in _heaviest(self.lines) if line.test.veto and line.bucket in (Direction.BEARISH, None)]
 
 
 def _weight(lines: Iterable[Line]) -> float:

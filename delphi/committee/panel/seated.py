@@ -12,7 +12,7 @@ from delphi.committee.panel.measures import Sheet
 from delphi.committee.panel.moderator import SIDES, Voice, moderate
 from delphi.committee.panel.persona import Regime
 from delphi.committee.panel.regime import regime_claim, regime_of
-from delphi.committee.panel.result import ANALYST, MODERATOR, Failing, Hearing, Market, Opinion, PanelData
+from delphi.committee.panel.result import ANALYST, DISCLAIMER, MODERATOR, Failing, Hearing, Market, Opinion, PanelData
 from delphi.committee.panel.retainer import Retainer
 from delphi.committee.panel.roster import Roster, read_roster
 from delphi.committee.panel.scorecard import Scorecard
@@ -20,7 +20,6 @@ from delphi.desk.parallel import in_parallel
 from delphi.errors import AuditFailed
 from delphi.evidence.exhibits import exhibits, with_readings
 from delphi.evidence.judgments import Stance
-from delphi.evidence.note import DISCLAIMER
 from delphi.evidence.record import TrackRecord
 
 ROLES = (ANALYST, MODERATOR)

@@ -1,0 +1,85 @@
+"""The public call on the investor panel."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self, Unpack
+
+from delphi.agents.sitting import RULES
+from delphi.analysis.overrides import by_fact_id
+from delphi.committee.dossier import Dossier
+from delphi.committee.panel import ROLES, PanelData, Roster, SeatedPanel, read_roster
+from delphi.committee.panel.result import ANALYST
+from delphi.desk.assignment import Assignment, Options
+from delphi.errors import BadInput
+from delphi.files import read_model, write_all
+from delphi.public import public
+from delphi.render.house import House
+from delphi.render.panel_text import panel_text
+from delphi.sources.feed import Place
+
+_UNREAD = ("documents", "embeddings", "embeddings_url", "peers", "assumptions")
+
+
+class Panel(PanelData):
+    """The analysts' opinions of one company. Its fields are those of its JSON."""
+
+    @classmethod
+    @public
+    def load(cls, path: Place) -> Self:
+        return read_model(Path(path), cls, "panel")
+
+    @public
+    def save(self, folder: Place, house: House | None = None) -> list[Path]:
+        """Write `TICKER.panel.json` and `TICKER.panel.html` into the folder: both whole, or neither."""
+        contents = {"json": self.to_json(), "html": self.to_html(house)}
+        files = {Path(folder) / f"{self.ticker}.panel.{ending}": text for ending, text in contents.items()}
+        write_all(files)
+        return list(files)
+
+    @public
+    def to_html(self, house: House | None = None) -> str:
+        """One self-contained page."""
+        from delphi.render.panel_page import panel_page
+
+        return panel_page(self, house)
+
+    def __str__(self) -> str:
+        return panel_text(self)
+
+    __repr__ = __str__
+
+
+@public
+def panel(
+    ticker: Place,
+    *,
+    personas: Place | None = None,
+    analysts: Sequence[str] | str | None = None,
+    by_regime: bool = False,
+    journal: Place | None = None,
+    **options: Unpack[Options],
+) -> Panel:
+    """Hear the analysts on a company, or on a saved snapshot.
+
+    `personas` is a folder of your own analysts' files, and `analysts` seats only those named. With a `journal`, each is
+    weighed by its record there; nothing is written to it. `model` may name the roles `analyst` and `moderator`.
+    """
+    return hold_panel(ticker, read_roster(personas, analysts), by_regime, journal, options)
+
+
+def hold_panel(
+    ticker: Place, roster: Roster, by_regime: bool, journal: Place | None, options: Options, rehearse: bool = False
+) -> Panel:
+    for name in filter(options.get, _UNREAD):
+        raise BadInput(f"The panel reads one company's figures alone, and has no use for {name}. Leave it out.")
+    assignment = Assignment(ROLES, **options)
+    snapshot = assignment.feed.snapshot(ticker, assignment.as_of, peers=(), text=False)
+    dossier = Dossier(snapshot, by_fact_id(options.get("overrides") or {}))
+    with assignment.sitting(rehearse) as sitting:
+        record = None
+        if journal is not None:
+            from delphi.journal.store import Journal
+
+            with Journal(journal) as opened:
+                record = opened.track_record(snapshot.as_of, sitting.players.get(ANALYST, RULES))
+        return Panel.model_construct(**vars(SeatedPanel(roster, sitting, by_regime).report(dossier, record)))

@@ -1,0 +1,93 @@
+"""The panel in words, for the terminal and for its page."""
+
+from delphi.committee.panel import Opinion, PanelData, View
+from delphi.committee.panel.moderator import SIDES
+from delphi.evidence.figures import write
+from delphi.render.columns import columns
+from delphi.render.words import listed
+from delphi.terminal import printable
+
+STYLES = (
+    "An analyst “in the style of” a person applies our reading of that person's published philosophy. "
+    "Its words and opinions are not that person's, who has not seen or endorsed them."
+)
+_LEANS = {"low": "leans {}", "medium": "is {}", "high": "is firmly {}"}
+
+
+def headline(panel: PanelData) -> str:
+    view, name = panel.moderated, panel.company.name
+    if view is None:
+        return f"The panel has nothing to go on for {name}"
+    stance = _LEANS[view.conviction].format(view.direction) if view.direction.sign else "takes no side"
+    return f"The panel {'is split, and ' * panel.spread.disputed}{stance} on {name}"
+
+
+def head_count(panel: PanelData) -> str:
+    spread = panel.spread
+    counts = {"bullish": sum(spread.bullish), "bearish": sum(spread.bearish), "neutral": spread.neutral}
+    parts = [f"{count} {word}" for word, count in (counts | {"abstaining": spread.abstaining}).items() if count]
+    return f"{len(panel.opinions)} analyst{'s' * (len(panel.opinions) > 1)}: {listed(parts)}."
+
+
+def dispute(panel: PanelData) -> str:
+    """Why the moderator was called, or was not."""
+    minority = panel.spread.minority
+    if not minority:
+        return "No analyst opposes another, so the moderator was not called."
+    share = f"The lighter side holds {minority:.0%} of the conviction"
+    if panel.spread.disputed:
+        return f"{share}, so the moderator was called."
+    firm = any(panel.spread.bullish[1:]) and any(panel.spread.bearish[1:])
+    return f"{share}{'' if firm else ', and one side has only low conviction'}, so the moderator was not called."
+
+
+def weighting(panel: PanelData) -> str:
+    if all(one.record.weight == 1 for one in panel.opinions):
+        return "Weights are even, as no analyst's scored record yet moves one."
+    return "Weights follow each analyst's scored record of the past twelve months."
+
+
+def stance(view: View | None) -> str:
+    if view is None:
+        return "none"
+    return f"{view.direction}, {view.conviction} conviction" if view.direction.sign else "neutral"
+
+
+def score(view: View) -> str:
+    return f"{'+' * (view.score >= 0.005)}{write(view.score, 'number')}"
+
+
+def gist(opinion: Opinion) -> str:
+    """Its first finding or, where the findings leave it neutral, the first two."""
+    titles = [claim.title or claim.reading or "" for claim in opinion.claims[: 1 if opinion.vote else 2]]
+    if opinion.vetoed_by:
+        return f"It would be bullish but for its test of the {opinion.vetoed_by}"
+    return opinion.abstains_because or ". ".join(titles)
+
+
+def panel_text(panel: PanelData) -> str:
+    fixture = ", bundled fixture" * (panel.origin == "fixture")
+    lines = [f"{headline(panel)} ({panel.ticker}), {panel.as_of}{fixture}", f"  {head_count(panel)}"]
+    views = {"Moderated": panel.moderated, "Plain vote": panel.vote}
+    lines += [f"  {name + ':':<12}{stance(view)} ({score(view)})" for name, view in views.items() if view]
+    excused = f", which excuses {len(panel.market.excused)} analysts" * bool(panel.market.excused)
+    lines += [f"  {'Regime:':<12}{panel.market.regime or 'unknown'}{excused}", f"  {dispute(panel)}"]
+    lines += [f"  {weighting(panel)}", *(f"  Warning: {warning}" for warning in panel.warnings)]
+    weighed = any(one.record.weight != 1 for one in panel.opinions)
+    rows = [
+        [one.name, one.direction, one.conviction if one.vote and one.conviction else "", gist(one)]
+        for one in panel.opinions
+    ]
+    if weighed:
+        rows = [[*row[:3], f"×{one.record.weight:.2f}", row[3]] for row, one in zip(rows, panel.opinions, strict=True)]
+    group = None
+    for opinion, row in zip(panel.opinions, columns(rows, left=range(5)), strict=True):
+        lines += [row] if opinion.group == group else ["", opinion.group.capitalize(), row]
+        group = opinion.group
+    for failing in panel.failings:
+        lines += [
+            "",
+            f"Where the {SIDES[failing.side]} fail ({failing.severity}; {failing.kept:.0%} of their vote counts)",
+        ]
+        lines += [f"  {claim.title}. {claim.reading}" for claim in failing.claims]
+    return "\n".join(map(printable, [*lines, "", STYLES]))
