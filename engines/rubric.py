@@ -56,12 +56,10 @@ class Rubric:
 def reliability(calls: Sequence[Marked]) -> tuple[Band, ...]:
     """The calls that took a side, in five equal bands of stated chance: (1 + confidence) / 2."""
     _check(calls)
-    bands = []
-    for band in _bands(calls):
-        periods = _by_period(band)
-        right = hit_rate([sum(map(_is_right, one)) for one in periods], [len(one) for one in periods])
-        bands.append(Band(len(band), len(periods), fmean(map(_chance, band)), right))
-    return tuple(bands)
+    return tuple(
+        Band(len(band), len({one.period for one in band}), fmean(map(_chance, band)), _hit_rate(band))
+        for band in _bands(calls)
+    )
 
 
 @checked
@@ -70,13 +68,14 @@ def rubric(calls: Sequence[Marked]) -> Rubric:
 
     No part falls below zero. Calibration error is the mean gap, over calls, between their band's stated chance and its
     hit rate. Lean is the share of calls that were bullish less the share of those stocks that beat the index. Neutral
-    calls count only for citations. The total's interval is the jackknife's, leaving out one period at a time.
-    Undefined where no call took a side or made a claim.
+    calls count only for citations. The total's interval is the jackknife's, leaving out one period at a time,
+    widened to what the hit rate's own interval allows: a few periods can agree by luck. Undefined where no call took
+    a side or made a claim.
     """
     _check(calls)
     points, error, lean, sourced = _marks(calls)
     brier = fmean((_chance(one) - _is_right(one)) ** 2 for one in calls if one.direction)
-    return Rubric(points, _jackknife(math.fsum(points.values()), calls), error, lean, sourced, brier)
+    return Rubric(points, _total(points, calls), error, lean, sourced, brier)
 
 
 def _marks(calls: Sequence[Marked]) -> tuple[dict[str, float], float, float, float]:
@@ -92,15 +91,19 @@ def _marks(calls: Sequence[Marked]) -> tuple[dict[str, float], float, float, flo
     return points, error, lean, sourced
 
 
-def _jackknife(total: float, calls: Sequence[Marked]) -> Interval:
+def _total(points: dict[str, float], calls: Sequence[Marked]) -> Interval:
+    total, hits = math.fsum(points.values()), _hit_rate(calls)
+    if hits.low is None or hits.high is None:
+        return Interval(total)
     periods = sorted({one.period for one in calls})
     try:
         totals = [math.fsum(_marks([one for one in calls if one.period != out])[0].values()) for out in periods]
-    except UndefinedValue:  # one period holds all that can be marked
+    except UndefinedValue:  # one period holds every claim
         return Interval(total)
     count, mean = len(totals), fmean(totals)
     reach = critical_t(count - 1) * math.sqrt((count - 1) / count * math.fsum((one - mean) ** 2 for one in totals))
-    return Interval(total, max(total - reach, 0.0), min(total + reach, 100.0))
+    down, up = (POINTS["accuracy"] * max(2 * rate - 1, 0.0) - points["accuracy"] for rate in (hits.low, hits.high))
+    return Interval(total, max(total + min(down, -reach), 0.0), min(total + max(up, reach), 100.0))
 
 
 def _bands(calls: Sequence[Marked]) -> list[list[Marked]]:
@@ -111,11 +114,12 @@ def _bands(calls: Sequence[Marked]) -> list[list[Marked]]:
     return [bands[place] for place in sorted(bands)]
 
 
-def _by_period(calls: Sequence[Marked]) -> list[list[Marked]]:
+def _hit_rate(calls: Sequence[Marked]) -> Interval:
     periods = defaultdict(list)
     for one in calls:
-        periods[one.period].append(one)
-    return list(periods.values())
+        if one.direction:
+            periods[one.period].append(_is_right(one))
+    return hit_rate([sum(hits) for hits in periods.values()], [len(hits) for hits in periods.values()])
 
 
 def _chance(call: Marked) -> float:

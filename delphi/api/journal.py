@@ -13,6 +13,7 @@ from delphi.journal.scoring import scorecard
 from delphi.journal.settling import settle
 from delphi.journal.store import Journal
 from delphi.progress import Progress, unwatched
+from delphi.public import public
 from delphi.render.house import House
 from delphi.render.record_text import scorecard_text
 from delphi.sources.feed import Feed, Place
@@ -22,6 +23,7 @@ from delphi.sources.prices import INDEX
 class Scorecard(ScorecardData):
     """The track record. Its fields are those of its JSON, and it prints as its tables."""
 
+    @public
     def save(self, folder: Place, house: House | None = None) -> list[Path]:
         """Write `track-record.json` and `track-record.html` into the folder: both whole, or neither."""
         written = {"json": self.model_dump_json(indent=1) + "\n", "html": self.to_html(house)}
@@ -29,6 +31,7 @@ class Scorecard(ScorecardData):
         write_all(contents)
         return list(contents)
 
+    @public
     def to_html(self, house: House | None = None) -> str:
         from delphi.render.record_page import record_page
 
@@ -40,6 +43,7 @@ class Scorecard(ScorecardData):
     __repr__ = __str__
 
 
+@public
 def score(
     *,
     journal: Place | None = None,
@@ -63,6 +67,7 @@ def score(
     return Scorecard.model_construct(**vars(card) | {"warnings": warnings})
 
 
+@public
 def review_queue(
     subject: str | None = None, *, month: str | None = None, decided: bool = False, journal: Place | None = None
 ) -> list[Docket]:
@@ -74,6 +79,7 @@ def review_queue(
         return [one for one in dockets(opened, subject, check_month(month)) if decided or one.decision is None]
 
 
+@public
 def review(
     subject: str,
     decision: str,
@@ -88,6 +94,7 @@ def review(
         return decide(opened, the_docket(opened, subject, check_month(month)), decision, comment, reviewer)
 
 
+@public
 def copy_journal(source: Place | None, destination: Place) -> dict[str, int]:
     """Add to one journal all that another holds, whole or not at all. Gives how many records of each kind were new."""
     with Journal(source, create=False) as first, Journal(destination) as second:

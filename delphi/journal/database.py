@@ -53,6 +53,8 @@ class Database:
                 yield connection
         except DBAPIError as error:
             raise self._failure(error) from None
+        except UnicodeDecodeError as error:  # SQLite quotes a damaged schema, bytes and all
+            raise damaged(self.name, "it holds what is not text") from error
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -64,7 +66,7 @@ class Database:
             connection.commit()
 
     def _failure(self, error: DBAPIError) -> DelphiError:
-        cause = str(error.orig).strip().partition("\n")[0][:300].rstrip(".")
+        cause = str(error.orig).strip().partition("\n")[0][:300].partition(" with text ")[0].rstrip(".")
         if self.path is None:
             return SourceUnavailable(f"The journal {self.name} cannot be used: {cause}. Check the URL and the server.")
         code = "_".join(getattr(error.orig, "sqlite_errorname", "").split("_")[:2])
@@ -74,7 +76,11 @@ class Database:
             return BadInput(f"{self.name} is not a Delphi journal, or is damaged. Check that it is the right file.")
         if code in ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM"):
             return BadInput(f"The journal {self.name} cannot be used: {cause}. Check its path, rights and free space.")
-        return BadInput(f"The journal {self.name} is damaged: {cause}. Restore it from a copy.")
+        return damaged(self.name, cause)
+
+
+def damaged(name: str, cause: str) -> BadInput:
+    return BadInput(f"The journal {name} is damaged: {cause}. Restore it from a copy.")
 
 
 def _server(given: str) -> URL:

@@ -6,6 +6,7 @@ Rows are only ever added. Each holds its record as a versioned JSON `document`; 
 from sqlalchemy import Connection, TableClause, column, func, insert, inspect, select, table
 
 from delphi.errors import BadInput
+from delphi.journal.database import damaged
 
 
 def _table(name: str, *keys: str) -> TableClause:
@@ -49,7 +50,7 @@ def version_of(connection: Connection, name: str) -> int:
         return 0
     version = connection.scalar(select(func.max(VERSIONS.c.version)))
     if not isinstance(version, int) or version < 1:
-        raise BadInput(f"The journal {name} is damaged: it has lost its version. Restore it from a copy.")
+        raise damaged(name, "it has lost its version")
     if version > len(MIGRATIONS):
         raise BadInput(f"The journal {name} is of format {version}, newer than this Delphi reads. Upgrade Delphi.")
     return version

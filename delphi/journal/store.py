@@ -16,11 +16,12 @@ from delphi.errors import BadInput
 from delphi.evidence.calls import Call, CallKind, Entry, Holding, Outcome, Review
 from delphi.evidence.record import TrackRecord, track_record
 from delphi.journal import inbox, schema
-from delphi.journal.database import Database
+from delphi.journal.database import Database, damaged
 from delphi.journal.schema import CALLS, CHECKPOINTS, OUTCOMES, REVIEWS
 
 Row = dict[str, str]
 Document = dict[str, Any]
+_Checkpoint = RootModel[Document]
 Model = TypeVar("Model", bound=BaseModel)
 # What a row refers to is written before it, so that reading in this order never finds one without the other.
 _TABLES = {"checkpoints": CHECKPOINTS, "reviews": REVIEWS, "outcomes": OUTCOMES, "calls": CALLS}
@@ -73,12 +74,12 @@ class Journal:
         with self._database.writing() as connection:
             if _insert(connection, CHECKPOINTS, [row]):
                 _insert(connection, CALLS, map(_call_row, inbox.entries_now(calls)))
-        return self._read(CHECKPOINTS, RootModel[Document], CHECKPOINTS.c.id == row["id"])[0].root
+        return self._read(CHECKPOINTS, _Checkpoint, CHECKPOINTS.c.id == row["id"])[0].root
 
     def kept(self, run: str) -> dict[str, Document]:
         """A run's checkpoints, by step."""
         rows = self._rows(CHECKPOINTS, CHECKPOINTS.c.run == run)
-        return {row["step"]: self._parsed(row, RootModel[Document]).root for row in rows}
+        return {row["step"]: self._parsed(row, _Checkpoint).root for row in rows}
 
     def entries(self, **wanted: str | None) -> list[Entry]:
         """In the order recorded. Choose by `kind`, `ticker`, `month`, `author` or `mind`."""
@@ -107,7 +108,7 @@ class Journal:
     def copy_to(self, other: "Journal") -> dict[str, int]:
         """Add what the other lacks, in one transaction, and say how many rows of each table that was."""
         rows = {table: self._rows(table) for table in _TABLES.values()}
-        for table, model in ((CALLS, Entry), (OUTCOMES, Outcome), (REVIEWS, Review)):
+        for table, model in ((CALLS, Entry), (OUTCOMES, Outcome), (REVIEWS, Review), (CHECKPOINTS, _Checkpoint)):
             for row in rows[table]:
                 self._parsed(row, model)
         added = other._add(rows)
@@ -138,6 +139,8 @@ class Journal:
     def _take_in(self) -> None:
         """A file goes only once its call is safe, and one that is taken in twice adds nothing."""
         entries, self.warnings = inbox.waiting()
+        for warning in self.warnings:
+            log.warning("%s", warning)
         self._add({CALLS: map(_call_row, entries.values())})
         for path in entries:
             with suppress(OSError):
@@ -153,7 +156,10 @@ class Journal:
     def _rows(self, table: TableClause, *conditions: ColumnElement[bool]) -> list[Row]:
         query = select(*(one for one in table.c if one.name != "position")).where(*conditions)
         with self._database.reading() as connection:
-            return [dict(row) for row in connection.execute(query.order_by(table.c.position)).mappings()]
+            rows = [dict(row) for row in connection.execute(query.order_by(table.c.position)).mappings()]
+        if not all(isinstance(cell, str) and "\0" not in cell for row in rows for cell in row.values()):
+            raise damaged(self.name, f"{table.name} holds what is not text")
+        return rows
 
     def _read(self, table: TableClause, model: type[Model], *conditions: ColumnElement[bool]) -> list[Model]:
         return [self._parsed(row, model) for row in self._rows(table, *conditions)]

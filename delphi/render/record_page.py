@@ -22,10 +22,11 @@ def record_page(card: ScorecardData, house: House | None = None) -> str:
         card=card,
         dateline=f"Outcomes known on {long_date(card.as_of)}",
         tally=tables.tally(card),
+        findings=list(tables.findings(card)),
         grades=[tables.grades(card), tables.rubric(card), tables.returns(card)],
         plots=plots,
         unplotted=len(plotted) - len(plots),
         contests=list(tables.contests(card)),
         weights=[tables.weights(card)],
-        calls=[tables.unscored(card, MOST_ROWS), tables.scored(card, MOST_ROWS)],
+        calls=[tables.scored(card, MOST_ROWS), tables.unscored(card, MOST_ROWS)],
     )

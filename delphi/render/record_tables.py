@@ -50,6 +50,18 @@ def tally(card: ScorecardData) -> str:
     return f"{'; '.join(parts)}."
 
 
+def findings(card: ScorecardData) -> Iterator[str]:
+    """What the notes' and the debates' hit rates show, and no more."""
+    for grade in card.grades:
+        if grade.kind is CallKind.OPINION or (hits := grade.hit_rate) is None:
+            continue
+        if hits.low is None or hits.high is None or hits.low <= 0.5 <= hits.high:
+            reading = "cannot yet be told from a coin toss"
+        else:
+            reading = f"is {'better' if hits.low > 0.5 else 'worse'} than a coin toss"
+        yield f"{label(grade)} were right in {hits.value:.0%} of {counted(hits.calls, 'call')}, which {reading}."
+
+
 def grades(card: ScorecardData) -> Table:
     rows = [
         (label(one), f"{one.calls:,}", _measured(one.score, "{:.0f}".format), *_skill(one, _period(one)))
@@ -58,7 +70,7 @@ def grades(card: ScorecardData) -> Table:
     notes = [f"{label(one)} has no score: {one.ungraded_because}." for one in card.grades if one.ungraded_because]
     note = "In brackets: 95% intervals, which need two months (for notes, two years). Neutral calls are no hit or miss."
     head = ("Calls by", "Calls", "Score of 100", "Hit rate", "Sample", "Rank correlation")
-    return Table("Grades", head, rows, " ".join([note, *notes]))
+    return Table("Scores and hit rates", head, rows, " ".join([note, *notes]))
 
 
 def rubric(card: ScorecardData) -> Table:
@@ -77,10 +89,10 @@ def rubric(card: ScorecardData) -> Table:
 
 def returns(card: ScorecardData) -> Table:
     def cell(measure: Measure | None) -> str:
-        return f"{_measured(measure, share)}, {measure.calls:,}" if measure else ABSENT
+        return f"{_measured(measure, share)}, n = {measure.calls:,}" if measure else ABSENT
 
     rows = [(label(one), *(cell(one.excess.get(side)) for side in Direction)) for one in card.grades]
-    note = "The mean of each period's mean, with its interval and the number of calls. Before costs."
+    note = "The mean of each period's mean, with its interval; n counts the calls. Before costs."
     return Table(f"Return over {card.index} after each call", ("Calls by", *map(sentence_case, Direction)), rows, note)
 
 

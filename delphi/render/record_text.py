@@ -15,7 +15,8 @@ _WIDTH = 110
 def scorecard_text(card: ScorecardData) -> str:
     shown = (tables.grades(card), tables.rubric(card), *tables.contests(card), tables.weights(card))
     lines = [f"Track record against {card.index} on {long_date(card.as_of)}", *_wrapped(tables.tally(card))]
-    lines += (line for warning in card.warnings for line in _wrapped(f"Warning: {warning}"))
+    said = (*tables.findings(card), *(f"Warning: {warning}" for warning in card.warnings))
+    lines += (line for sentence in said for line in _wrapped(sentence))
     return "\n".join([*lines, *_lines([*shown, tables.unscored(card, MOST_UNSCORED)])])
 
 

@@ -76,9 +76,15 @@ def test_the_rubric_by_hand():
 
 
 def test_the_totals_interval_is_that_of_a_mean_where_the_total_is_one():
-    # Only citations differ between the months, which alone would score 85, 92.5, 92.5 and 92.5.
-    calls = [marked(1, 0.1, 1, period, sourced) for period, sourced in enumerate((0, 2, 2, 2))]
-    assert ends(rubric(calls).total) == pytest.approx((90.625, 90.625 - T[3] * 1.875, 90.625 + T[3] * 1.875))
+    # Every call is wrong at even odds and the two sides balance, so only citations move a month's 15 or 30 points.
+    months = [0] * 12 + [4] * 12
+    calls = [marked(side, -side, 0, period, sourced) for period, sourced in enumerate(months) for side in (1, -1)]
+    reach = T[23] * 7.5 / 23**0.5
+    assert ends(rubric(calls).total) == pytest.approx((22.5, 22.5 - reach, 22.5 + reach))
+
+
+def test_two_lucky_months_do_not_make_a_sure_score():
+    assert ends(rubric([marked(1, 0.1, 1, period) for period in (1, 2)]).total) == (100, 50, 100)
 
 
 def test_holds_alone_cannot_be_graded():

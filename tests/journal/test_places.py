@@ -38,12 +38,23 @@ def cut_short(path):
     path.write_bytes(path.read_bytes()[:-9000])
 
 
+def garbled(word, into):
+    def make(path):
+        remember([call()], path)
+        path.write_bytes(path.read_bytes().replace(word, into))
+
+    return make
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
         (lambda path: path.write_text("ticker,call\n" * 20), "is not a Delphi journal"),
         (foreign, "is a database, but not a Delphi journal"),
         (cut_short, "is damaged"),
+        (garbled(b"CREATE TABLE", b"CREATE T\xc5BLE"), "is damaged"),
+        (garbled(b"ACME", b"AC\xc5E"), "is damaged"),
+        (garbled(b"ACME", b"AC\0E"), "is damaged"),
     ],
 )
 def test_another_kind_of_file_is_refused_by_name_and_left_as_it_was(tmp_path, make, cause):
@@ -70,6 +81,16 @@ def test_a_path_is_taken_as_written(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     assert remember([call()], name) is None
     assert calls_in(tmp_path / name.removeprefix("sqlite:///")) == [call()]
+
+
+def test_a_full_disk_is_named_and_leaves_the_journal_as_it_was(tmp_path):
+    with Journal(tmp_path / "j.db") as journal:
+        journal.record([call()])
+        with journal._database.reading() as connection:
+            connection.exec_driver_sql("PRAGMA max_page_count = 1")
+        with pytest.raises(BadInput, match="disk is full"):
+            journal.record([call(f"T{n}") for n in range(40)])
+    assert calls_in(tmp_path / "j.db") == [call()]
 
 
 def test_a_journal_that_stays_locked_says_so(tmp_path, monkeypatch):

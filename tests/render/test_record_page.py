@@ -20,6 +20,18 @@ def test_a_band_that_is_right_as_often_as_it_states_lies_on_the_dashed_line():
     assert dots == [(ideal["x1"], ideal["y1"]), (ideal["x2"], ideal["y2"])]
 
 
+@pytest.mark.parametrize(
+    ("months", "excess", "reading"),
+    [(1, 0.1, "cannot yet be told"), (3, 0.1, "cannot yet be told"), (12, 0.1, "is better"), (12, -0.1, "is worse")],
+)
+def test_the_page_claims_no_more_than_the_interval_shows(tmp_path, months, excess, reading):
+    calls = [call(ticker, month(n)) for n in range(months) for ticker in "ABC"]
+    with Journal(tmp_path / "journal.sqlite") as journal:
+        journal.record(calls)
+        journal.record_outcomes(outcome(one, excess) for one in calls)
+        assert f"of {len(calls)} calls, which {reading}" in record_page(scorecard(journal, month(14)))
+
+
 @pytest.mark.browser
 @pytest.mark.parametrize(("width", "scheme"), [(1440, "light"), (375, "dark")])
 def test_the_page_fits_and_is_accessible(browser, tmp_path, width, scheme):
