@@ -3,12 +3,14 @@
 import difflib
 import re
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
 from delphi.analysis.stages import reported_facts
-from delphi.audit import audit_again
+from delphi.api.edited import unless_edited
+from delphi.audit import audit, audit_again
 from delphi.desk.assignment import Assignment, Options, Sources, check_date
 from delphi.errors import BadInput
 from delphi.evidence.fact import Fact
@@ -58,26 +60,30 @@ class Note(NoteData):
         """One self-contained page."""
         from delphi.render.page import page
 
-        return page(self, house)
+        with self._unless_edited():
+            return page(self, house)
 
     @public
     def to_markdown(self, house: House | None = None) -> str:
         from delphi.render.markdown import markdown
 
-        return markdown(self, house)
+        with self._unless_edited():
+            return markdown(self, house)
 
     @public
     def to_xlsx(self, house: House | None = None) -> bytes:
         """A workbook whose formulas are live."""
         from delphi.render.workbook import workbook
 
-        return workbook(self, house)
+        with self._unless_edited():
+            return workbook(self, house)
 
     def tables(self) -> "dict[str, DataFrame]":
         """The page's tables, and the whole ledger, with their values unrounded."""
         from delphi.render.frames import frames
 
-        return frames(self)
+        with self._unless_edited():
+            return frames(self)
 
     @public
     def verify(self, **sources: Unpack[Sources]) -> AuditReport:
@@ -100,7 +106,8 @@ class Note(NoteData):
         return text.lineage(self.facts, fact_id)
 
     def __str__(self) -> str:
-        return text.summary(self)
+        with self._unless_edited():
+            return text.summary(self)
 
     def __repr__(self) -> str:
         return f"<Note {self.ticker} {self.as_of} {self.status} {self.rating}>"
@@ -108,7 +115,11 @@ class Note(NoteData):
     def _repr_html_(self) -> str:
         from delphi.render.page import notebook
 
-        return notebook(self)
+        with self._unless_edited():
+            return notebook(self)
+
+    def _unless_edited(self) -> AbstractContextManager[None]:
+        return unless_edited(f"note on {self.ticker}", lambda: audit(self).passed)
 
 
 class OwnValue(ModelValue):

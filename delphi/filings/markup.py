@@ -59,7 +59,7 @@ class _Reader:
                 self._runs.append((node.text_content or "", face))
             elif tag == "br":
                 self._break_line()
-            elif not tag.startswith("-"):
+            elif node.is_element_node:
                 self._read_element(node, tag, face, depth)
 
     def _read_element(self, node: LexborNode, tag: str, face: Face, depth: int) -> None:

@@ -1,14 +1,14 @@
 """Checks the shape of a loaded reply, so that a parser can say what is wrong without knowing where it came from."""
 
-import math
 from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 
 from delphi.files.reading import Malformed as Malformed
 
-# No real figure comes near this, and sums of figures below it cannot overflow.
+# No real figure comes near this or its inverse, and between them no ratio or product of a few overflows or vanishes.
 _LARGEST = 1e30
+YEARS = range(1801, 9000)
 
 
 def mapping(node: object, what: str) -> dict[str, Any]:
@@ -30,7 +30,11 @@ def text(node: object, what: str) -> str:
 
 
 def number(node: object, what: str) -> float:
-    if isinstance(node, bool) or not isinstance(node, int | float) or not abs(node) < _LARGEST or math.isnan(node):
+    if (
+        isinstance(node, bool)
+        or not isinstance(node, int | float)
+        or (node and not 1 / _LARGEST < abs(node) < _LARGEST)
+    ):
         raise Malformed(f"{what} is {node!r:.40}, which is not a usable number")
     return float(node)
 
@@ -48,7 +52,7 @@ def moment(node: object, what: str) -> datetime:
         parsed = datetime.fromisoformat(text(node, what).strip())
     except ValueError:
         parsed = None
-    if parsed is None or not 1800 < parsed.year < 9000:
+    if parsed is None or parsed.year not in YEARS:
         raise Malformed(f"{what} is {node!r:.40}, which is not a date written YYYY-MM-DD")
     return parsed
 

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from delphi.errors import BadInput
 from delphi.evidence.snapshot import Relation, Snapshot
-from delphi.files import read_model
+from delphi.files import damaged, read_model
+from delphi.sources.plausibility import check_plausible
+from delphi.sources.replies import Malformed
 from delphi.sources.tickers import normalise_ticker
 
 
@@ -17,11 +19,20 @@ def names_a_file(subject: str | os.PathLike[str]) -> bool:
     return not isinstance(subject, str) or subject.lower().endswith((".json", ".gz")) or os.path.isfile(subject)  # noqa: PTH113
 
 
+def read_snapshot(path: Path, model: type[Snapshot] = Snapshot) -> Snapshot:
+    snapshot = read_model(path, model, "snapshot")
+    try:
+        check_plausible(snapshot)
+    except Malformed as error:
+        raise damaged(path, str(error)) from error
+    return snapshot
+
+
 def saved_snapshot(path: Path, as_of: date | None, peers: Sequence[str] | None) -> Snapshot:
     """It refuses any other date, and offers only the peers that were saved with it."""
     if path.suffix.lower() in (".csv", ".xlsx"):
         raise BadInput(f"{path} is not a saved snapshot. Give a name for the company, and the file with --statements.")
-    snapshot = read_model(path, Snapshot, "snapshot")
+    snapshot = read_snapshot(path)
     if as_of not in (None, snapshot.as_of):
         raise BadInput(f"{path} is as of {snapshot.as_of}, not {as_of}. Leave out --as-of, or take a new snapshot.")
     if peers is None:

@@ -45,7 +45,7 @@ def _tidy_series(content: str, columns: tuple[str, str]) -> Series | None:
     place = names.index(values_named[0])
     before, after = place - 1, len(names) - place - 1
     other = r',[^,"\r\n]*'
-    row = rf"^([12]\d\d\d-\d\d-\d\d){other * before},(-?\d{{1,20}}(?:\.\d+)?|\.?){other * after}$"
+    row = rf"^([12]\d\d\d-\d\d-\d\d){other * before},(-?\d{{1,20}}(?:\.\d{{1,28}})?|\.?){other * after}$"
     rows = re.findall(row, body, re.MULTILINE | re.ASCII)
     if len(rows) != body.rstrip("\n").count("\n") + 1 or rows[0][0] < "1801":
         return None

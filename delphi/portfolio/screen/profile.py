@@ -11,9 +11,9 @@ from delphi.evidence.fact import Fact, ancestry
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.ledger import Ledger
 from delphi.evidence.snapshot import Company, Snapshot
-from delphi.files import read_model
 from delphi.portfolio.screen.measures import measures
 from delphi.portfolio.screen.result import Lack
+from delphi.sources.saved import read_snapshot
 
 _FACTS = TypeAdapter(dict[str, Fact])
 _UNREAD = ("past", "consensus", "news", "posts", "insiders", "macro", "segments", "products", "geography", "peers")
@@ -93,4 +93,4 @@ def _revenue_only(year: Any) -> Any:
 
 
 def read_essentials(path: Path) -> Snapshot:
-    return read_model(path, _Essentials, "snapshot")
+    return read_snapshot(path, _Essentials)

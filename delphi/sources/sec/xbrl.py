@@ -118,6 +118,10 @@ class _LooseParser(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         self._collector.end(tag)
 
+    def parse_marked_section(self, i: int, report: object = True) -> int:
+        """A browser takes `<![anything]>` for a comment. Some versions of Python raise on it."""
+        return self.parse_bogus_comment(i)
+
     def handle_data(self, data: str) -> None:
         self._collector.data(data)
 
