@@ -58,7 +58,8 @@ def growth(current: float, prior: float, years: float = 1.0) -> float:
 def growth_rates(series: Sequence[float]) -> tuple[float, ...]:
     """Each value / the one before − 1."""
     require_all_finite(series=series)
-    return tuple(growth(current, prior) for prior, current in pairwise(_sample(series, 2)))
+    pairs = pairwise(_sample(series, 2))
+    return tuple(now / prior - 1 if min(prior, now) > 0 else growth(now, prior) for prior, now in pairs)
 
 
 @checked

@@ -89,8 +89,12 @@ def _doubts(dossier: Dossier) -> dict[tuple[str, ...], str]:
     ends = [period.end for period in (snapshot.statements.ttm, snapshot.statements.balance) if period]
     if ends and (snapshot.as_of - min(ends)).days > STALE_STATEMENTS_DAYS:
         doubts[_ACCOUNTS] = f"The latest statements on file end on {min(ends)}, too long ago to judge by."
-    if price_is_suspect(snapshot, dossier.ledger):
+    if "market.price" not in dossier.ledger:
+        doubts[_PRICES] = f"No price is on file up to {snapshot.as_of}."
+    elif price_is_suspect(snapshot, dossier.ledger):
         doubts[_PRICES] = "The price on file may be in another unit or on another basis."
-    elif snapshot.market and (snapshot.as_of - (day := snapshot.market.price.source.known_on)).days > STALE_PRICE_DAYS:
-        doubts[_PRICES] = f"The latest price on file is from {day}, too old to judge by."
+    elif (source := dossier.ledger.facts["market.price"].source) and (
+        snapshot.as_of - source.known_on
+    ).days > STALE_PRICE_DAYS:
+        doubts[_PRICES] = f"The latest price on file is from {source.known_on}, too old to judge by."
     return doubts

@@ -1,4 +1,4 @@
-"""The moderator's rules: a side fails where its own tests speak against it, and where it does not look."""
+"""The moderator's rules: a side fails where it does not look, and where its own tests speak against it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,8 +13,8 @@ from delphi.evidence.judgments import Severity
 SIDES = {Direction.BULLISH: "bulls", Direction.BEARISH: "bears"}
 # The part of a side's votes that still counts.
 KEPT = {Severity.MINOR: 1.0, Severity.MATERIAL: 0.7, Severity.SEVERE: 0.4}
-# The part of its members' findings, by weight, that is against it.
-DOUBTS = {Severity.SEVERE: 0.2, Severity.MATERIAL: 0.1}
+# The part of the other side's findings, by weight, that rests on facts which no member of this side reads.
+UNREAD = {Severity.SEVERE: 0.9, Severity.MATERIAL: 2 / 3}
 
 
 class Voice(NamedTuple):
@@ -38,20 +38,24 @@ def moderate(sides: Sides, argued: bool) -> tuple[Failing, ...]:
 
 
 def _severity(side: Direction, sides: Sides) -> Severity:
-    for_it, against = (sum(_findings(sides[side], bucket).values()) for bucket in (side, opposite(side)))
-    grades = (one for one, level in DOUBTS.items() if against and against >= level * (for_it + against))
-    return next(grades, Severity.MINOR)
+    """By how much of the other side's case it never reads. What it has read and weighed is a difference of view."""
+    other = opposite(side)
+    unread, whole = sum(_unread(side, sides).values()), sum(_findings(sides[other], other).values())
+    return next((one for one, level in UNREAD.items() if unread and unread >= level * whole), Severity.MINOR)
+
+
+def _unread(side: Direction, sides: Sides) -> dict[tuple[Scorecard, Line], float]:
+    read, other = {line.test.fact for voice in sides[side] for line in voice.card.lines}, opposite(side)
+    return {found: weight for found, weight in _findings(sides[other], other).items() if found[1].test.fact not in read}
 
 
 def _faults(side: Direction, sides: Sides) -> Iterator[Claim]:
     other, name = opposite(side), SIDES[side]
-    read = {line.test.fact for voice in sides[side] for line in voice.card.lines}
-    own, theirs = _findings(sides[side], other), _findings(sides[other], other)
-    unread = {found: weight for found, weight in theirs.items() if found[1].test.fact not in read}
-    if own:
-        yield _weightiest(own, f"The {name} find this by their own tests, and set it aside.")
+    own, theirs, unread = _findings(sides[side], other), _findings(sides[other], other), _unread(side, sides)
     if unread:
-        yield _weightiest(unread, f"The {SIDES[other]} rest on this, and no test of the {name} reads it.")
+        yield _weightiest(unread, f"Some of the {SIDES[other]} rest on this, and no test of the {name} reads it.")
+    if own:
+        yield _weightiest(own, f"Some of the {name} find this by their own tests, and set it aside.")
     if theirs and not own and not unread:
         yield _weightiest(theirs, f"The {name} read this too, and ask less of it.")
     if not theirs and not own:

@@ -195,4 +195,4 @@ class PanelData(Hearing):
         )
 
     def to_json(self) -> str:
-        return indented(self.to_document()) + "\n"
+        return indented(self.to_document())

@@ -37,7 +37,7 @@ class Line(NamedTuple):
     @property
     def finding(self) -> str:
         edge = self.test.edge(self.bucket)
-        return edge.finding if edge else "Nothing here stands out"
+        return edge.finding if edge else "There is too little here to act on"
 
 
 class Judgment(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from delphi.agents.mind import Papers
 from delphi.agents.model.recipes import Recipe
@@ -15,6 +16,8 @@ from delphi.evidence.claim import Claim
 from delphi.evidence.judgments import Severity
 
 _RECIPE = Recipe(tokens=4000)
+# By whether the fact is above its edge, and whether that edge is zero.
+_BANDS = {(True, False): "high", (False, False): "low", (True, True): "positive", (False, True): "negative"}
 _FIRST_PERSON = r"I(?!-)|[Mm]y"
 
 
@@ -45,15 +48,24 @@ class ModeratorReply(Reply[tuple[Failing, ...]]):
 
 def analyst_task(card: Scorecard, papers: Papers, people: Sequence[str]) -> Task[Judgment]:
     given = {"philosophy": card.persona.philosophy, "lines": card.lines, "people": people}
-    counts = {"claims": (1, 2, 3)}
-    return Task("analyst", ANALYST, papers, OpinionReply, _RECIPE, counts=counts, given=given, bands=_bands(card.lines))
+    counts, bands = {"claims": (1, 2, 3)}, _bands(card.lines)
+    shown = _cut_to(bands, papers)
+    return Task("analyst", ANALYST, shown, OpinionReply, _RECIPE, counts=counts, given=given, bands=bands)
 
 
 def moderator_task(heard: Sides, papers: Papers, people: Sequence[str]) -> Task[tuple[Failing, ...]]:
     given = {"sides": {SIDES[side]: voices for side, voices in heard.items()}, "people": people}
     counts = {f"against_{name}": (1, 1, 2) for name in SIDES.values()}
     bands = _bands(line for voices in heard.values() for voice in voices for line in voice.card.lines)
-    return Task("moderator", MODERATOR, papers, ModeratorReply, _RECIPE, counts=counts, given=given, bands=bands)
+    said = (claim for voices in heard.values() for voice in voices for claim in voice.opinion.claims)
+    shown = _cut_to([*bands, *(fact_id for claim in said for fact_id in claim.citations)], papers)
+    return Task("moderator", MODERATOR, shown, ModeratorReply, _RECIPE, counts=counts, given=given, bands=bands)
+
+
+def _cut_to(fact_ids: Iterable[str], papers: Papers) -> Papers:
+    """A claim on any other fact is refused, as nothing would watch whether it stayed true."""
+    facts = {fact_id: papers.evidence.facts[fact_id] for fact_id in fact_ids}
+    return replace(papers, evidence=replace(papers.evidence, facts=facts, passages={}))
 
 
 def _bands(lines: Iterable[Line]) -> Mapping[str, str]:
@@ -61,7 +73,7 @@ def _bands(lines: Iterable[Line]) -> Mapping[str, str]:
     bands: dict[str, str] = {}
     for line in lines:
         if edge := line.test.edge(line.bucket):
-            bands[line.test.fact] = "low" if edge.above is None else "high"
+            bands[line.test.fact] = _BANDS[edge.above is not None, edge.level == 0]
         elif line.bucket:
             bands.setdefault(line.test.fact, "unremarkable")
     return bands
