@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from delphi.errors import BadInput, BudgetSpent, DelphiError, ModelUnavailable, SourceUnavailable
 
 if TYPE_CHECKING:
+    from delphi.api.backtests import Backtest, Limits, backtest
     from delphi.api.journal import Scorecard, copy_journal, review, review_queue, score
     from delphi.api.notes import Diff, Note, OwnValue, diff, estimate, facts, research, value
     from delphi.api.panel import Panel, panel
@@ -20,11 +21,13 @@ if TYPE_CHECKING:
     from delphi.render.house import House
 
 __all__ = [
+    "Backtest",
     "BadInput",
     "BudgetSpent",
     "DelphiError",
     "Diff",
     "House",
+    "Limits",
     "ModelUnavailable",
     "Note",
     "OwnValue",
@@ -32,6 +35,7 @@ __all__ = [
     "Scorecard",
     "Screen",
     "SourceUnavailable",
+    "backtest",
     "copy_journal",
     "diff",
     "estimate",
@@ -46,6 +50,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "api.backtests": ("Backtest", "Limits", "backtest"),
     "api.journal": ("Scorecard", "copy_journal", "review", "review_queue", "score"),
     "api.notes": ("Diff", "Note", "OwnValue", "diff", "estimate", "facts", "research", "value"),
     "api.panel": ("Panel", "panel"),

@@ -17,7 +17,7 @@ from delphi.sources.trading_days import years_before
 ADJUSTED_REACH = timedelta(days=183)
 # Dividends alone do not take an adjusted close this far from the quote of the same day.
 _SAME_BASIS = 0.1
-_HUNDREDFOLD = (60, 170)
+HUNDREDFOLD = (60, 170)
 
 
 class Quotes(NamedTuple):
@@ -103,7 +103,7 @@ def _in_one_unit(quotes: Quotes) -> Quotes:
     if quotes.currency == major(quotes.currency):
         return quotes
     closes = quotes.closes.since(years_before(quotes.closes.days[-1], HISTORY_YEARS))
-    low, high = _HUNDREDFOLD
+    low, high = HUNDREDFOLD
     steps = [(low < after / before < high) - (low < before / after < high) for before, after in pairwise(closes.values)]
     if not any(steps):
         return quotes

@@ -14,8 +14,19 @@ from delphi.portfolio.screen.profile import Profile
 from delphi.version import code_digest
 
 VERSION = 1
-# All of a data folder that a profile can rest on.
-_READ = ("sec", "prices", "prices_adjusted", "universe", "fx", "yahoo_fundamentals", "splits.csv", "dividends.csv")
+# All of a data folder that a snapshot can rest on.
+_READ = (
+    "sec",
+    "fred",
+    "news",
+    "prices",
+    "prices_adjusted",
+    "universe",
+    "fx",
+    "yahoo_fundamentals",
+    "splits.csv",
+    "dividends.csv",
+)
 # sec/archives/CIK/ACCESSION/FILE. The limit also ends a loop of links.
 _DEEPEST = 4
 _log = logging.getLogger(__name__)

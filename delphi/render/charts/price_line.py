@@ -36,18 +36,19 @@ def price_line(dates: Sequence[date], closes: Sequence[float], fmt: Format, tick
     points = [(days.x(day.toordinal()), prices.y(close)) for day, close in series]
     levels = level_ticks(prices, tick, 6)
     gutter = gutter_width(levels)
-    calendar = next(
-        ticks for ticks in _calendars(first, last, days) if fit_side_by_side(ticks, NARROWEST_CHART - gutter)
-    )
     plot = tag(
         "div",
         "",
         headline("Close", ("Low", fmt(min(closes))), ("High", fmt(max(closes))), ("Last", fmt(last_close))),
         panel("", levels, curve("close", points), dot("last", *points[-1])),
-        bottom_axis(calendar),
+        bottom_axis(calendar_ticks(first, last, days, gutter)),
         style=f"--gutter:{gutter}px",
     )
     return chart("prices", description, plot)
+
+
+def calendar_ticks(first: date, last: date, days: Scale, gutter: int) -> list[Tick]:
+    return next(ticks for ticks in _calendars(first, last, days) if fit_side_by_side(ticks, NARROWEST_CHART - gutter))
 
 
 def _calendars(first: date, last: date, days: Scale) -> Iterator[list[Tick]]:

@@ -58,7 +58,7 @@ class LiveData:
     ) -> Bars | None:
         """None if Yahoo Finance knows no price by `as_of`."""
         now = self._settings.clock.now()
-        as_of = _reachable(as_of, now)
+        as_of = min(as_of or date.max, _reachable(None, now))
         with self._run(since or as_of, now) as run:
             return run.bars(normalise_ticker(ticker), as_of, opens, dollars)
 

@@ -1,0 +1,132 @@
+"""The public call on the backtest."""
+
+import re
+from calendar import monthrange
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Self, Unpack, cast
+
+from delphi.agents.terms import Terms as ModelTerms
+from delphi.batch import Jobs, Workers
+from delphi.committee.panel import Roster, read_roster
+from delphi.desk.assignment import Assignment, Options, check_date
+from delphi.errors import BadInput
+from delphi.evidence.json_text import indented
+from delphi.files import read_model, write_all
+from delphi.portfolio.backtest.result import BacktestData
+from delphi.portfolio.backtest.run import run_backtest
+from delphi.portfolio.backtest.terms import Frequency, Terms
+from delphi.portfolio.manager.hearings import ROLES, Bench, checked_tickers
+from delphi.portfolio.risk import Limits
+from delphi.progress import Progress, unwatched
+from delphi.public import public
+from delphi.render import tear_sheet
+from delphi.render.house import House
+from delphi.sources.feed import Place
+
+__all__ = ["Backtest", "Limits", "backtest"]
+
+_USUAL_ANALYST = "buffett"
+
+
+class Backtest(BacktestData):
+    """A strategy's record beside its rivals'. Its fields are those of its JSON."""
+
+    @classmethod
+    @public
+    def load(cls, path: Place) -> Self:
+        return read_model(Path(path), cls, "backtest")
+
+    @public
+    def save(self, folder: Place, house: House | None = None) -> list[Path]:
+        """Write `backtest.json` and the tear sheet, `backtest.html`, into the folder: both whole, or neither."""
+        files = {Path(folder) / "backtest.json": self.to_json(), Path(folder) / "backtest.html": self.to_html(house)}
+        write_all(files)
+        return list(files)
+
+    def to_document(self) -> dict[str, object]:
+        return self.model_dump(mode="json")
+
+    def to_json(self) -> str:
+        return indented(self.to_document())
+
+    @public
+    def to_html(self, house: House | None = None) -> str:
+        """The tear sheet, as one self-contained page."""
+        return tear_sheet.page(self, house)
+
+    def __str__(self) -> str:
+        return tear_sheet.text(self)
+
+    __repr__ = __str__
+
+
+@public
+def backtest(
+    tickers: str | Sequence[str],
+    start: date | str,
+    end: date | str | None = None,
+    *,
+    data: Place | None = None,
+    live: bool = False,
+    frequency: Frequency = "monthly",
+    cash: float = 100_000,
+    commission: float = 0.0005,
+    slippage: float = 0.0005,
+    delisting_loss: float = 0.0,
+    limits: Limits | None = None,
+    analyst: str | None = None,
+    personas: Place | None = None,
+    analysts: Sequence[str] | str | None = None,
+    by_regime: bool = False,
+    model: object = None,
+    cutoff: date | str | None = None,
+    dry_run: bool = False,
+    seed: int = 0,
+    jobs: Jobs | None = None,
+    scheduler: str | None = None,
+    progress: Progress = unwatched,
+    **terms: Unpack[ModelTerms],
+) -> Backtest:
+    """Replay the panel, the risk manager and the portfolio manager from `start` to `end`, or to the last price.
+
+    `analyst` is the one to compare with the panel. `model` may name the roles `analyst`, `moderator` and `manager`, and
+    `cutoff` is the last day or month of its training data. In a `dry_run` the rules answer for it, and `usage` is an
+    estimate of what it would be asked.
+    """
+    for name in terms.keys() - ModelTerms.__annotations__.keys():
+        raise TypeError(f"{name!r} is not an option")
+    if (first := check_date(start)) is None:
+        raise BadInput("A backtest needs a start. Write it as YYYY-MM-DD, like 2021-03-01.")
+    roster = read_roster(personas, analysts)
+    chosen = Terms(
+        frequency=frequency,
+        cash=cash,
+        commission=commission,
+        slippage=slippage,
+        delisting_loss=delisting_loss,
+        analyst=_analyst(analyst, roster),
+        cutoff=_last_day(cutoff),
+        seed=seed,
+    )
+    options = cast(Options, {"data": data, "live": live, "model": model, **terms})
+    bench, period = Bench(Assignment(ROLES, **options), roster, by_regime, dry_run), (first, check_date(end))
+    workers = Workers(jobs, scheduler)
+    result = run_backtest(bench, checked_tickers(tickers), period, chosen, limits or Limits(), workers, progress)
+    return Backtest.model_construct(**vars(result))
+
+
+def _analyst(name: str | None, roster: Roster) -> str:
+    if name is None:
+        return _USUAL_ANALYST if _USUAL_ANALYST in roster else next(iter(roster))
+    if name.strip().lower() not in roster:
+        raise BadInput(f"{name[:40]!r} is not on the panel. Choose from {', '.join(roster)}.")
+    return name.strip().lower()
+
+
+def _last_day(cutoff: date | str | None) -> date | None:
+    """Makers give a month."""
+    if isinstance(cutoff, str) and (month := re.fullmatch(r"([12]\d{3})-(0[1-9]|1[0-2])", cutoff)):
+        return date(int(month[1]), int(month[2]), monthrange(int(month[1]), int(month[2]))[1])
+    return check_date(cutoff)

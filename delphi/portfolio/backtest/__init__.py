@@ -1,0 +1,1 @@
+"""The panel, the risk manager and the portfolio manager, replayed on what was known each day."""

@@ -1,0 +1,138 @@
+"""A backtest from end to end: prices, hearings, decisions, books, and what they come to."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+
+from delphi.batch import Workers
+from delphi.errors import BadInput
+from delphi.portfolio.backtest import caveats, scoring, statement
+from delphi.portfolio.backtest.checkpoints import Checkpoints
+from delphi.portfolio.backtest.decisions import STRATEGY, Day, decide
+from delphi.portfolio.backtest.market import Market, read_market
+from delphi.portfolio.backtest.result import BacktestData
+from delphi.portfolio.backtest.terms import Terms
+from delphi.portfolio.manager.hearings import Bench, Heard, hear, total_usage
+from delphi.portfolio.manager.rulings import aim_of
+from delphi.portfolio.manager.seat import MANAGER, Manager
+from delphi.portfolio.risk import Limits, portfolio_risk
+from delphi.progress import Progress
+from engines.accounting import Books, keep_books
+from engines.limits import Aim, Mandate
+from engines.performance import drawdowns
+
+LABELS = {
+    STRATEGY: "Moderated panel",
+    "buy_and_hold": "Buy and hold",
+    "index": "Index (SPY)",
+    "panel": "Moderated panel, managed by the rules",
+    "weighted_vote": "Vote weighted by record",
+    "vote": "Plain vote",
+    "analyst": "One analyst",
+    "always_buy": "Always buy, within the limits",
+}
+_log = logging.getLogger(__name__)
+
+
+def run_backtest(
+    bench: Bench,
+    tickers: Sequence[str],
+    period: tuple[date, date | None],
+    terms: Terms,
+    limits: Limits,
+    workers: Workers,
+    progress: Progress,
+) -> BacktestData:
+    market = read_market(bench.assignment.feed, tickers, *period)
+    unpriced, sessions = len(market.skipped), market.sessions
+    days = terms.decision_days(sessions)
+    _log.info("Backtest of %d names on %d decision days", len(market.bars), len(days))
+    checkpoints = Checkpoints(bench)
+    heard, unread = _hear_all(bench, market, days, checkpoints, workers, progress)
+    market = replace(market, bars={one: market.bars[one] for one in heard}, skipped=market.skipped | unread)
+    with bench.assignment.sitting(bench.rehearse) as sitting:
+        decided: dict[date, Day] = {}
+        for day, made in zip(days, decide(market, heard, days, Manager(sitting), limits, terms.analyst), strict=True):
+            decided[day] = made
+            progress("Decisions", len(decided), len(days))
+        usage = total_usage([sitting.usage(), *(one.usage for one in heard.values())])
+        # Under the rules, the panel's line would be the strategy's over again.
+        names = [name for name in LABELS if name != "panel" or MANAGER in sitting.speakers]
+    found = dict(_managed(market, decided, names, terms, limits)) | dict(_passive(market, terms))
+    books, ours = {name: found[name] for name in names if name in found}, found[STRATEGY]
+    labels = LABELS | {"analyst": f"{LABELS['analyst']}: {bench.roster[terms.analyst].title}"}
+    decisions, trades = statement.decisions(decided, limits), statement.trades(ours, market, decided)
+    values = dict(zip(market.bars, ours.values, strict=True))
+    checkpoints.clear()
+    return BacktestData(
+        tickers=tuple(market.bars),
+        start=sessions[0],
+        end=sessions[-1],
+        terms=terms,
+        limits=limits,
+        metrics=scoring.metrics_of(ours, 0, len(sessions) - 1),
+        equity=tuple(zip(sessions, ours.equity, strict=True)),
+        cash=ours.cash,
+        drawdown=drawdowns(ours.equity),
+        lines={name: scoring.line_of(labels[name], one, ours, terms.seed) for name, one in books.items()},
+        years=tuple(scoring.calendar_years(books, sessions)),
+        cutoff=caveats.on_cutoff(terms.cutoff, usage.mind, sessions),
+        cutoff_periods=tuple(scoring.split_at(terms.cutoff, books, sessions)) if terms.cutoff else (),
+        survivorship=caveats.survivorship(market, unpriced, bench.assignment.feed.shelf),
+        decisions=decisions,
+        trades=trades,
+        events=statement.events(ours, market),
+        costs=sum(one.commission + one.slippage for one in trades),
+        dividends=sum(one.cash for one in ours.entries if one.kind == "dividend"),
+        holdings=statement.stakes(ours, market),
+        risk=portfolio_risk(market.bars, sessions[-1], values, ours.cash[-1]) if ours.equity[-1] > 0 else None,
+        analysts=dict(sorted(decided[days[-1]].record.analysts.items())),
+        skipped=market.skipped,
+        warnings=tuple(caveats.warnings(market, period, heard, decisions, trades)),
+        method=caveats.method(terms, limits),
+        usage=usage,
+    )
+
+
+def _hear_all(
+    bench: Bench, market: Market, days: Sequence[date], checkpoints: Checkpoints, workers: Workers, progress: Progress
+) -> tuple[dict[str, Heard], dict[str, str]]:
+    """A name whose statements cannot be read is left out, with the reason. Any other failure stops the run."""
+    items = [(name, [day for day in days if one.place(day) is not None]) for name, one in market.bars.items()]
+    heard = {item[0]: kept for item in items if (kept := checkpoints.get(item))}
+    unread: dict[str, str] = {}
+    waiting = [item for item in items if item[0] not in heard]
+    for outcome in workers.map(hear, waiting, bench, progress=progress, stage="Panel"):
+        if isinstance(outcome.error, BadInput):
+            unread[outcome.item[0]] = str(outcome.error)
+        else:
+            heard[outcome.item[0]] = outcome.result()
+            checkpoints.put(outcome.item, outcome.result())
+    if not heard:
+        raise BadInput(next(iter(unread.values())))
+    return {ticker: heard[ticker] for ticker in market.bars if ticker in heard}, unread
+
+
+def _managed(
+    market: Market, decided: Mapping[date, Day], names: Sequence[str], terms: Terms, limits: Limits
+) -> Iterator[tuple[str, Books]]:
+    tapes = [market.tape(one) for one in market.bars.values()]
+    mandate = Mandate(limits.max_gross, limits.min_cash, terms.commission, terms.slippage, lot=1)
+    for name in (name for name in names if name not in ("buy_and_hold", "index")):
+        aims = {
+            day: [aim_of(made.rulings[ticker][name], made.allowances[ticker], limits) for ticker in market.bars]
+            for day, made in decided.items()
+        }
+        plans = [aims.get(day, ()) for day in market.sessions]
+        yield name, keep_books(terms.cash, tapes, plans, mandate, terms.delisting_loss)
+
+
+def _passive(market: Market, terms: Terms) -> Iterator[tuple[str, Books]]:
+    mandate = Mandate(commission=terms.commission, slippage=terms.slippage)
+    for name, held in (("buy_and_hold", list(market.bars.values())), ("index", [market.index] if market.index else [])):
+        if held:
+            plans = [[Aim(1 / len(held), 1.0)] * len(held), *[()] * (len(market.sessions) - 1)]
+            tapes = [market.tape(one, reinvested=True) for one in held]
+            loss = terms.delisting_loss if name == "buy_and_hold" else 0.0
+            yield name, keep_books(terms.cash, tapes, plans, mandate, loss)

@@ -1,0 +1,103 @@
+"""The panel's hearings of one company on many dates, kept small enough to hold for a whole backtest."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from delphi.agents.sitting import Sitting
+from delphi.committee.dossier import Dossier
+from delphi.committee.panel.result import ANALYST, MODERATOR, Hearing, Opinion
+from delphi.committee.panel.roster import Roster
+from delphi.committee.panel.seated import SeatedPanel
+from delphi.desk.assignment import Assignment
+from delphi.errors import BadInput
+from delphi.evidence.calls import Call
+from delphi.evidence.frozen import Frozen
+from delphi.evidence.note import Usage
+from delphi.portfolio.manager.seat import MANAGER
+from delphi.sources.issuer import NotOnFile
+from delphi.sources.tickers import normalise_ticker
+
+ROLES = (ANALYST, MODERATOR, MANAGER)
+MOST_TICKERS = 600
+_NO_STATEMENTS = "none of its statements was public yet"
+_COUNTS = ("calls", "reasks", "cached", "input_tokens", "output_tokens", "withdrawn")
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Who sits, and on what. In a rehearsal no model is called, and the usage is an estimate."""
+
+    assignment: Assignment
+    roster: Roster
+    by_regime: bool = False
+    rehearse: bool = False
+
+
+class Heard(Frozen):
+    """Each day's hearing without its words, or why there was none; and the first calls of each month."""
+
+    hearings: dict[date, Hearing | str]
+    calls: tuple[Call, ...]
+    usage: Usage
+
+
+def hear(bench: Bench, item: tuple[str, Sequence[date]]) -> Heard:
+    """A ticker on each of its days, oldest first, so that a model is asked again only when a bucket has changed."""
+    ticker, days = item
+    hearings: dict[date, Hearing | str] = {}
+    calls: dict[tuple[int, int], tuple[Call, ...]] = {}
+    votes: dict[object, Opinion] = {}
+    with bench.assignment.sitting(bench.rehearse) as sitting:
+        panel = SeatedPanel(bench.roster, sitting, bench.by_regime)
+        for day in days:
+            try:
+                dossier = Dossier(bench.assignment.feed.snapshot(ticker, day, (), text=False))
+            except BadInput as error:
+                if not isinstance(error.__cause__ or error, NotOnFile):
+                    raise
+                hearings[day] = _NO_STATEMENTS
+                continue
+            hearing = panel.hear(dossier)
+            if (day.year, day.month) not in calls:
+                calls[day.year, day.month] = hearing.calls_on(dossier.evidence, _mind(sitting))
+            hearings[day] = _wordless(hearing, votes)
+        sided = (one for month in calls.values() for one in month if one.direction and one.direction.sign)
+        return Heard(hearings=hearings, calls=tuple(sided), usage=sitting.usage())
+
+
+def checked_tickers(tickers: str | Iterable[str]) -> list[str]:
+    """Each once. Commas part them as spaces do."""
+    given = [tickers] if isinstance(tickers, str) else tickers
+    names = list(dict.fromkeys(normalise_ticker(one) for text in given for one in text.replace(",", " ").split()))
+    if not 0 < len(names) <= MOST_TICKERS:
+        raise BadInput(f"There are {len(names):,} tickers. Give from 1 to {MOST_TICKERS}.")
+    return names
+
+
+def total_usage(parts: Sequence[Usage]) -> Usage:
+    costs = [one.cost for one in parts]
+    return parts[0].model_copy(
+        update={
+            **{name: sum(getattr(one, name) for one in parts) for name in _COUNTS},
+            "tokens_estimated": any(one.tokens_estimated for one in parts),
+            "cost": None if None in costs else round(sum(filter(None, costs)), 6),
+        }
+    )
+
+
+def _mind(sitting: Sitting) -> str:
+    return sitting.players.get(ANALYST, "rules")
+
+
+def _wordless(hearing: Hearing, votes: dict[object, Opinion]) -> Hearing:
+    """An analyst has only seven things to say, so the days share them."""
+    for one in hearing.opinions:
+        if (key := (one.persona, one.direction, one.conviction)) not in votes:
+            votes[key] = one.model_copy(update={"claims": (), "readings": (), "philosophy": ""})
+    return hearing.model_copy(
+        update={
+            "opinions": tuple(votes[one.persona, one.direction, one.conviction] for one in hearing.opinions),
+            "failings": tuple(one.model_copy(update={"claims": ()}) for one in hearing.failings),
+        }
+    )

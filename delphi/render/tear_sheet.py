@@ -1,0 +1,203 @@
+"""A backtest as terminal text and as a page."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from delphi.evidence.figures import write_tick
+from delphi.portfolio.backtest.result import BacktestData, Interval, Metrics
+from delphi.render.charts.growth import growth
+from delphi.render.columns import columns
+from delphi.render.house import DELPHI, House
+from delphi.render.risk_text import figure, risk_sentence
+from delphi.render.screen import wrapped
+from delphi.render.words import listed, long_date, short_date
+
+DISCLAIMER = "This is not investment advice. It is a simulation on past prices, and it forecasts no return."
+_BENCHMARKS = ("strategy", "buy_and_hold", "index")
+_MOST_NAMED, _MOST_TRADES = 5, 300
+_METRICS = {
+    "Return": ("total_return", "fraction"),
+    "A year": ("annual_return", "fraction"),
+    "Volatility": ("volatility", "fraction"),
+    "Sharpe": ("sharpe", "number"),
+    "Sortino": ("sortino", "number"),
+    "Drawdown": ("max_drawdown", "fraction"),
+    "Turnover": ("turnover", "number"),
+    "Invested": ("exposure", "fraction"),
+}
+
+
+class Table(NamedTuple):
+    title: str
+    head: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def dollars(value: float) -> str:
+    return f"{'−' if round(value) < 0 else ''}${abs(value):,.0f}"
+
+
+def text(test: BacktestData) -> str:
+    lines = [f"Backtest of {_names(test)}, {test.start} to {test.end}, {test.terms.frequency}."]
+    lines += [line for sentence in (_summary(test), *_findings(test)) for line in wrapped(sentence)]
+    for table in (*_results(test), *_cutoff_tables(test)):
+        lines += ["", *columns([[table.title, *table.head], *table.rows])]
+    notes = (*test.warnings, test.survivorship.statement, test.cutoff, _trading(test), *_at_the_end(test))
+    return "\n".join([*lines, "", "Notes", *(line for note in notes for line in wrapped(note))])
+
+
+def page(test: BacktestData, house: House | None = None) -> str:
+    shown = {test.lines[name].label: test.lines[name].equity for name in _BENCHMARKS if name in test.lines}
+    dates, summary = [day for day, _ in test.equity], _summary(test)
+    chart = growth(
+        dates, shown, test.drawdown, dollars, partial(write_tick, unit="fraction"), summary, test.terms.cutoff
+    )
+    return (house or DELPHI).render(
+        "backtest.html",
+        test=test,
+        names=_names(test),
+        dateline=f"{long_date(test.start)} to {long_date(test.end)}",
+        summary=summary,
+        findings=list(_findings(test)),
+        chart=chart,
+        results=_results(test),
+        cutoff_tables=_cutoff_tables(test),
+        years=_years(test),
+        holdings=_holdings(test),
+        analysts=_analysts(test),
+        trades=_trades(test),
+        trading=_trading(test),
+        at_the_end=list(_at_the_end(test)),
+        disclaimer=DISCLAIMER,
+    )
+
+
+def _names(test: BacktestData) -> str:
+    return listed(test.tickers) if len(test.tickers) <= _MOST_NAMED else f"{len(test.tickers)} companies"
+
+
+def _summary(test: BacktestData) -> str:
+    rivals = {"buy_and_hold": "buying and holding", "index": "the index"}
+    against = [
+        f"{figure(test.lines[name].metrics.total_return)} for {words}"
+        for name, words in rivals.items()
+        if name in test.lines
+    ]
+    return (
+        f"{dollars(test.terms.cash)} became {dollars(test.equity[-1][1])}: a return of "
+        f"{figure(test.metrics.total_return)}, against {listed(against)}. On average it was "
+        f"{figure(test.metrics.exposure)} invested."
+    )
+
+
+def _findings(test: BacktestData) -> Iterator[str]:
+    """Under a model manager the strategy differs from the votes in two things, and no one cause can be named."""
+    questions = {"always_buy": ("Do the analysts help?", "always buying within the same limits")}
+    if "panel" not in test.lines:
+        questions["weighted_vote"] = ("Does the moderator help?", "the same vote with no moderator")
+    for name, (question, rival) in questions.items():
+        line = test.lines[name]
+        if line.equity == test.lines["strategy"].equity:
+            yield f"{question} The strategy made the same trades as {rival}."
+        elif line.lead is not None and line.lead_interval:
+            low, high = line.lead_interval
+            verdict = (
+                "which cannot be told from luck" if low <= 0 <= high else "which is more than luck in the days explains"
+            )
+            yield (
+                f"{question} The strategy {'led' if line.lead > 0 else 'trailed'} {rival} by "
+                f"{figure(abs(line.lead), 'points')} a year, {verdict}."
+            )
+
+
+def _metrics(title: str, test: BacktestData, metrics: Mapping[str, Metrics]) -> Table:
+    rows = [
+        [test.lines[name].label, *(figure(getattr(one, field), unit) for field, unit in _METRICS.values())]
+        for name, one in metrics.items()
+    ]
+    return Table(title, list(_METRICS), rows)
+
+
+def _results(test: BacktestData) -> list[Table]:
+    tables = [_metrics("The whole run", test, {name: one.metrics for name, one in test.lines.items()})]
+    if any(one.annual_return_interval for one in test.lines.values()):
+        rows = [
+            [
+                one.label,
+                _interval(one.annual_return_interval),
+                _interval(one.sharpe_interval, "number"),
+                figure(one.lead),
+                _interval(one.lead_interval),
+            ]
+            for one in test.lines.values()
+        ]
+        tables.append(
+            Table("95% intervals", ["Return a year", "Sharpe", "Strategy's lead a year", "Its interval"], rows)
+        )
+    return tables
+
+
+def _interval(interval: Interval | None, unit: str = "fraction") -> str:
+    return " to ".join(figure(end, unit) for end in interval) if interval else "–"
+
+
+def _cutoff_tables(test: BacktestData) -> list[Table]:
+    parts = test.cutoff_periods if len(test.cutoff_periods) > 1 else ()
+    return [_metrics(f"{one.label}, to {short_date(one.end)}", test, one.metrics) for one in parts]
+
+
+def _years(test: BacktestData) -> Table:
+    rows = [
+        [
+            line.label,
+            *(figure(year.metrics[name].total_return if name in year.metrics else None) for year in test.years),
+        ]
+        for name, line in test.lines.items()
+    ]
+    return Table("Return in each year, or the part of it that was run", [year.label for year in test.years], rows)
+
+
+def _holdings(test: BacktestData) -> Table:
+    last, rows = {one.ticker: one for one in test.decisions}, []
+    for one in test.holdings:
+        decision = last[one.ticker]
+        sizes = map(figure, (one.weight, decision.limit, decision.volatility))
+        ruling = " ".join(filter(None, (decision.size, decision.action)))
+        rows.append(
+            [one.ticker, dollars(one.profit), dollars(one.value), *sizes, ruling, ", ".join(decision.cluster) or "–"]
+        )
+    head = ["Profit", "Value", "Weight", "Limit", "Volatility", "Last decision", "In a cluster with"]
+    return Table("Each name at the end", head, rows)
+
+
+def _analysts(test: BacktestData) -> Table:
+    ranked = sorted(test.analysts.items(), key=lambda one: -one[1].weight)
+    rows = [
+        [name, str(one.months), f"{one.calls:,}", f"{one.hits:,}", figure(one.weight, "number")] for name, one in ranked
+    ]
+    return Table("Each analyst's record at the last decision", ["Months", "Calls", "Right", "Weight"], rows)
+
+
+def _trades(test: BacktestData) -> Table:
+    rows = [
+        [short_date(one.date), one.ticker, one.side, f"{one.shares:,.10g}", figure(one.price, "USD/share"), one.reason]
+        for one in reversed(test.trades[-_MOST_TRADES:])
+    ]
+    title = "Every trade" if len(rows) == len(test.trades) else f"The last {len(rows)} trades; the JSON has them all"
+    return Table(title, ["Ticker", "Side", "Shares", "Price", "Why"], rows)
+
+
+def _trading(test: BacktestData) -> str:
+    usage, marked = test.usage, sum(one.marked_down for one in test.decisions)
+    paid = "" if usage.cost is None else f", for ${usage.cost:,.2f}"
+    calls = f" Calls to {usage.mind}: {usage.calls:,}{paid}, and {usage.cached:,} from the cache."
+    return (
+        f"Trades: {len(test.trades):,}, costing {dollars(test.costs)}. Dividends: {dollars(test.dividends)}. Decisions "
+        f"marked down for contradictory premises: {marked:,} of {len(test.decisions):,}."
+    ) + (calls if usage.calls or usage.cached else "")
+
+
+def _at_the_end(test: BacktestData) -> Iterator[str]:
+    if test.risk:
+        yield f"At the end: {risk_sentence(test.risk)}"
