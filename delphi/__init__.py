@@ -10,7 +10,7 @@ import logging
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from delphi.errors import BadInput, BudgetSpent, DelphiError, ModelUnavailable, SourceUnavailable
+from delphi.errors import AuditFailed, BadInput, BudgetSpent, DelphiError, ModelUnavailable, SourceUnavailable
 
 if TYPE_CHECKING:
     from delphi.api.backtests import Backtest, Limits, backtest
@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from delphi.api.notes import Diff, Note, OwnValue, diff, estimate, facts, research, value
     from delphi.api.panel import Panel, panel
     from delphi.api.screens import Screen, screen
+    from delphi.api.trading import Trade, trade
     from delphi.render.house import House
 
 __all__ = [
+    "AuditFailed",
     "Backtest",
     "BadInput",
     "BudgetSpent",
@@ -35,6 +37,7 @@ __all__ = [
     "Scorecard",
     "Screen",
     "SourceUnavailable",
+    "Trade",
     "backtest",
     "copy_journal",
     "diff",
@@ -46,6 +49,7 @@ __all__ = [
     "review_queue",
     "score",
     "screen",
+    "trade",
     "value",
 ]
 
@@ -55,6 +59,7 @@ _HOMES = {
     "api.notes": ("Diff", "Note", "OwnValue", "diff", "estimate", "facts", "research", "value"),
     "api.panel": ("Panel", "panel"),
     "api.screens": ("Screen", "screen"),
+    "api.trading": ("Trade", "trade"),
     "render.house": ("House",),
 }
 

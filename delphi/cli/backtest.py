@@ -8,7 +8,6 @@ from delphi.api.backtests import backtest
 from delphi.cli.options import assignment_options
 from delphi.cli.output import show, show_json
 from delphi.cli.progress import progress_bars
-from delphi.errors import BadInput
 from delphi.portfolio.backtest.terms import Terms
 from delphi.portfolio.risk import Limits
 from delphi.render.house import House
@@ -19,11 +18,8 @@ _PASSED_ON = ("personas", "analysts", "by_regime", "dry_run", "jobs", "scheduler
 
 def run(options: Namespace) -> int:
     house = House(options.house, options.templates)
-    given: dict[str, Any] = {**assignment_options(Namespace(**vars(options), set=())), **_given(options, Terms)}
+    given: dict[str, Any] = {**assignment_options(options), **_given(options, Terms)}
     given |= {name: getattr(options, name) for name in _PASSED_ON}
-    del given["overrides"]
-    for name in filter(given.get, ("embeddings", "embeddings_url")):
-        raise BadInput(f"The panel reads figures alone, and has no use for {name}. Leave it out.")
     with progress_bars() as progress:
         result = backtest(
             options.tickers, options.start, options.end, limits=limits_of(options), progress=progress, **given

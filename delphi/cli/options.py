@@ -13,7 +13,9 @@ def sources(flags: Namespace) -> Sources:
 
 
 def assignment_options(flags: Namespace) -> Options:
-    options = _given(flags, Options.__annotations__) | {"overrides": settings(flags.set)}
+    options = _given(flags, Options.__annotations__)
+    if "set" in flags:
+        options["overrides"] = settings(flags.set)
     if "model" in options:
         options["model"] = _models(flags.model)
     if "price" in options:

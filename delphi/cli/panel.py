@@ -12,11 +12,12 @@ from delphi.journal.inbox import default_journal, remember
 from delphi.render.columns import columns
 from delphi.render.house import House
 from delphi.render.usage_text import estimate_text
+from delphi.sources.feed import Place
 
 
 def run(options: Namespace) -> int:
     house, roster = House(options.house, options.templates), read_roster(options.personas, options.analysts)
-    journal = options.journal or (default_journal() if default_journal().exists() else None)
+    journal = journal_of(options)
     panel = hold_panel(options.ticker, roster, options.by_regime, journal, assignment_options(options), options.dry_run)
     if options.dry_run:
         estimate = {"ticker": panel.ticker, "usage": panel.usage.model_dump(mode="json", exclude_none=True)}
@@ -30,6 +31,11 @@ def run(options: Namespace) -> int:
     else:
         show(f"{panel}\n\nWrote {', '.join(map(str, paths))}" if paths else str(panel))
     return 0
+
+
+def journal_of(options: Namespace) -> Place | None:
+    """The one named, or the default one once it exists."""
+    return options.journal or (default_journal() if default_journal().exists() else None)
 
 
 def personas(options: Namespace) -> int:

@@ -49,5 +49,5 @@ def declare(command: Command) -> None:
     add("--delisting-loss", type=float, metavar="X", help="the fraction of its last close that is lost (default: 0)")
     add_limits(backtest)
     add_roster(backtest)
-    add_models(backtest)
+    add_models(backtest, embeddings=False)
     add_workers(backtest)

@@ -48,11 +48,12 @@ def add_settings(command: argparse.ArgumentParser) -> None:
     )
 
 
-def add_models(command: argparse.ArgumentParser) -> None:
+def add_models(command: argparse.ArgumentParser, dry_run: bool = True, embeddings: bool = True) -> None:
     add = command.add_argument_group("language models").add_argument
     add("--model", action="append", metavar="[ROLE=]PROVIDER/NAME", help="for every role or for one; may be repeated")
     add("--base-url", metavar="URL", help="the model's server, in place of the provider's usual one")
-    add("--dry-run", action="store_true", help="estimate the calls, tokens and cost, and call no model")
+    if dry_run:
+        add("--dry-run", action="store_true", help="estimate the calls, tokens and cost, and call no model")
     add("--budget", type=float, metavar="DOLLARS", help="stop before the whole run could cost more")
     add("--token-budget", type=int, metavar="N", help="stop before the whole run could use more tokens")
     add("--price", metavar="IN,OUT", help="dollars a million tokens, in place of the list price")
@@ -60,8 +61,9 @@ def add_models(command: argparse.ArgumentParser) -> None:
     add("--timeout", type=float, metavar="SECONDS", help="how long to wait for a call (default: 180, or 900 if local)")
     add("--anonymise", "--anonymize", action="store_true", help="hide names, tickers and dates from the model")
     add("--fresh", action="store_true", help="ask again, and replace the cached replies")
-    add("--embeddings", metavar="NAME", help=EMBEDDINGS)
-    add("--embeddings-url", metavar="URL", help=EMBEDDINGS_URL)
+    if embeddings:
+        add("--embeddings", metavar="NAME", help=EMBEDDINGS)
+        add("--embeddings-url", metavar="URL", help=EMBEDDINGS_URL)
 
 
 def count(text: str) -> int:

@@ -32,7 +32,7 @@ def declare(command: Command) -> None:
     add_roster(panel)
     add_settings(panel)
     add_journal(panel)
-    add_models(panel)
+    add_models(panel, embeddings=False)
 
     personas = command(
         "personas", "panel.personas", "list the panel's analysts, or print one's file to copy", "", "graham", "--facts"

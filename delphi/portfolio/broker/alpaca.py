@@ -76,11 +76,11 @@ class Alpaca:
     def account(self) -> Account:
         """A fill between two requests would be counted twice or not at all, so the orders are read on both sides."""
         try:
-            clock, orders = self._ask(Clock, self._client.get_clock), self._orders()
+            clock, orders = self._ask(Clock, self._client.get_clock), self.orders()
             for _ in range(_READINGS):
                 positions = self._ask(list[Position], self._client.get_all_positions)
                 balance = self._ask(Balance, self._client.get_account)
-                before, orders = orders, self._orders()
+                before, orders = orders, self.orders()
                 if orders == before:
                     return Account(clock, balance, {one.symbol: one for one in positions}, orders)
                 self.pause()
@@ -110,7 +110,8 @@ class Alpaca:
                 return None
             raise
 
-    def _orders(self) -> tuple[Order, ...]:
+    def orders(self) -> tuple[Order, ...]:
+        """All the working ones, and the latest of the rest."""
         working, latest = self._listed(QueryOrderStatus.OPEN), self._listed(QueryOrderStatus.ALL)
         if len(working) >= _PAGE:
             raise SourceUnavailable(f"The account has {_PAGE} or more open orders, too many to read. Cancel some.")

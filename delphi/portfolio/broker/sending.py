@@ -26,7 +26,7 @@ def send(
         raise SourceUnavailable("The account changed while the plan was being made, so nothing was sent. Run again.")
     sells = list(_in_turn(broker, [one for one in tickets if one.side == "sell"]))
     buys = [one for one in tickets if one.side == "buy"]
-    sells = _awaited(broker, sells) if buys and account.clock.is_open else sells
+    sells = _watched(broker, sells, _LOOKS_AT_SELLS if buys and account.clock.is_open else 1)
     if any(one.has_failed for one in sells):
         return [*sells, *_held(buys, "a sell that the limits rely on failed")]
     if buys and sells:
@@ -36,8 +36,9 @@ def send(
             return [*sells, *_held(buys, str(error).rstrip("."))]
     outlook = account.outlook(closes)
     if outlook.due or any(one.status != "filled" for one in sells):
-        return [*sells, *_in_turn(broker, list(_funded_already(buys, outlook.free_cash - reserve)))]
-    return [*sells, *_in_turn(broker, list(_unborrowed(buys, outlook.free_cash)))]
+        buys = list(_funded_already(buys, outlook.free_cash - reserve))
+    buys = list(_in_turn(broker, list(_unborrowed(buys, outlook.free_cash))))
+    return [*sells, *_watched(broker, buys, 1)]
 
 
 def _place(broker: Alpaca, ticket: Ticket) -> Ticket:
@@ -70,16 +71,21 @@ def _in_turn(broker: Alpaca, tickets: Sequence[Ticket]) -> Iterator[Ticket]:
             return
 
 
-def _awaited(broker: Alpaca, sells: list[Ticket]) -> list[Ticket]:
-    with suppress(Failure):
-        for _ in range(_LOOKS_AT_SELLS):
-            waiting = [at for at, one in enumerate(sells) if one.outcome is Outcome.PLACED and one.status != "filled"]
-            if waiting:
-                broker.pause()
-            for at in waiting:
-                order = broker.find(sells[at].client_order_id)
-                sells[at] = sells[at].seen_as(order) if order else sells[at]
-    return sells
+def _watched(broker: Alpaca, tickets: list[Ticket], looks: int) -> list[Ticket]:
+    """With the broker's latest word on each. Alpaca accepts an order first, and fills or rejects it afterwards."""
+    with suppress(Failure, SourceUnavailable):
+        for _ in range(looks):
+            if not any(one.outcome is Outcome.PLACED and one.status != "filled" for one in tickets):
+                break
+            broker.pause()
+            seen = {order.client_order_id: order for order in broker.orders()}
+            tickets = [
+                one.seen_as(seen[one.client_order_id])
+                if one.outcome is Outcome.PLACED and one.client_order_id in seen
+                else one
+                for one in tickets
+            ]
+    return tickets
 
 
 def _funded_already(buys: Sequence[Ticket], cash: float) -> Iterator[Ticket]:

@@ -71,14 +71,15 @@ def allocate(
     limits: Limits | None = None,
     *,
     roster: Roster | None = None,
+    by_regime: bool = False,
     record: TrackRecord | None = None,
     workers: Workers | None = None,
     progress: Progress = unwatched,
 ) -> Allocation:
     """On the assignment's date, or that of the latest close. Other names and shorts are left, but take up room."""
-    limits, bars = limits or Limits(), _priced(assignment, checked_tickers(tickers))
+    limits, bars = limits or Limits(), priced(assignment, checked_tickers(tickers))
     day = assignment.as_of or max(one.days[-1] for one in bars.values())
-    bench = Bench(assignment, read_roster() if roster is None else roster)
+    bench = Bench(assignment, read_roster() if roster is None else roster, by_regime)
     outcomes = (workers or Workers()).map(hear, [(one, [day]) for one in bars], bench, progress=progress, stage="Panel")
     heard = {outcome.item[0]: outcome.result() for outcome in outcomes}
     allowed, warnings = allowances(bars, day, limits), [caveat for one in bars.values() for caveat in one.caveats]
@@ -130,7 +131,7 @@ def allocate(
     )
 
 
-def _priced(assignment: Assignment, tickers: list[str]) -> dict[str, Bars]:
+def priced(assignment: Assignment, tickers: list[str]) -> dict[str, Bars]:
     found = {}
     for ticker in tickers:
         if (bars := assignment.feed.bars(ticker, assignment.as_of, opens=False)) is None:

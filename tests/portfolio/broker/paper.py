@@ -20,7 +20,7 @@ WEEKEND = OPEN | {"timestamp": "2026-03-14T12:00:00-04:00", "is_open": False, "n
 class Paper:
     """`script` holds what becomes of each order that is posted, in turn: `fill` when it runs out.
 
-    Accepted: `fill`, `half`, `rest`, and `silent` or `gateway`, which fill and then never answer or answer 504.
+    Accepted: `fill`, `half`, `rest`, `reject` (afterwards); `silent` and `gateway` fill, then never answer or give 504.
     Not accepted: `refuse` (403), `busy` (429), `lost` (the connection drops) and `redirect`.
     """
 
@@ -102,7 +102,9 @@ class Paper:
             return refusals[fate]
         order = self.accept(**body)
         reply = dict(order)
-        if self.clock["is_open"] and fate != "rest":
+        if fate == "reject":
+            order["status"] = "rejected"
+        elif self.clock["is_open"] and fate != "rest":
             self.fill(order, body["qty"] // 2 if fate == "half" else None)
         return {"silent": None, "gateway": (504, {"message": "gateway timeout"})}.get(fate, (200, reply))
 

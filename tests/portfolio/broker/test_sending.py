@@ -85,7 +85,7 @@ def test_a_restart_that_cannot_yet_see_the_killed_runs_order_does_not_add_to_it(
 
 def test_a_partial_fill_counts_toward_the_target_and_after_a_cancel_the_rest_gets_a_new_id(paper, aim):
     paper.script = ["half"]
-    aim(AAA=10)
+    assert [(one.status, one.filled) for one in aim(AAA=10)] == [("partially_filled", 5)]
     assert aim(AAA=10) == []
     paper.orders[0]["status"] = "canceled"
     (rest,) = aim(AAA=10)
@@ -118,9 +118,10 @@ def test_sells_go_first_and_pay_for_the_buys(paper, aim):
     assert (sell.status, sell.filled, paper.taken) == ("filled", 50.5, [("sell", "AAA", 50.5), ("buy", "BBB", 40)])
 
 
-def test_a_rejected_sell_holds_the_buys(paper, aim):
-    paper.shares, paper.script = {"AAA": 50}, ["refuse"]
-    assert (outcomes(aim(AAA=0, BBB=10)), paper.taken) == (["rejected", "held"], [])
+@pytest.mark.parametrize("fate", ["refuse", "reject"])
+def test_a_rejected_sell_holds_the_buys(paper, aim, fate):
+    paper.shares, paper.script = {"AAA": 50}, [fate]
+    assert (outcomes(aim(AAA=0, BBB=10)), paper.posts) == (["rejected", "held"], 1)
 
 
 def test_a_buy_never_borrows(paper, aim):

@@ -1,0 +1,95 @@
+"""The public call on a paper account."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from datetime import date
+from typing import Unpack
+
+from delphi.agents.terms import Terms
+from delphi.api.panel import record_of
+from delphi.committee.panel import read_roster
+from delphi.desk.assignment import Assignment
+from delphi.errors import BadInput
+from delphi.extras import require
+from delphi.portfolio.broker.access import Access
+from delphi.portfolio.broker.plan import TradeData, closes_of, listings, plan
+from delphi.portfolio.manager.allocation import ROLES, Account, Allocation, allocate
+from delphi.portfolio.manager.hearings import checked_tickers
+from delphi.portfolio.risk import Limits
+from delphi.progress import Progress, unwatched
+from delphi.public import public
+from delphi.render.trade_text import trade_text
+from delphi.sources.feed import Place
+from delphi.sources.fixtures import fixture_tickers
+
+_LONGEST_TIMEOUT = 600
+
+
+class Trade(TradeData):
+    """A plan for a paper account and, once submitted, what became of each order. Its fields are those of its JSON."""
+
+    def __str__(self) -> str:
+        return trade_text(self)
+
+    __repr__ = __str__
+
+
+@public
+def trade(
+    tickers: str | Sequence[str] = (),
+    *,
+    submit: bool = False,
+    data: Place | None = None,
+    live: bool = False,
+    as_of: date | str | None = None,
+    limits: Limits | None = None,
+    personas: Place | None = None,
+    analysts: Sequence[str] | str | None = None,
+    by_regime: bool = False,
+    journal: Place | None = None,
+    model: object = None,
+    broker_url: str | None = None,
+    broker_timeout: float = 15.0,
+    on_plan: Callable[[Trade], None] | None = None,
+    progress: Progress = unwatched,
+    **terms: Unpack[Terms],
+) -> Trade:
+    """Plan orders for the Alpaca paper account whose keys are in the environment, and send them only with `submit`.
+
+    Holdings outside `tickers` are left alone. `on_plan` is given the plan before anything is sent. Calling again never
+    repeats an order. A rejection raises nothing: it is the `outcome` of one of the `orders`.
+    """
+    for name in terms.keys() - Terms.__annotations__.keys():
+        raise TypeError(f"{name!r} is not an option")
+    access = Access.from_environment(broker_url)
+    if not isinstance(submit, bool):
+        raise BadInput(f"submit must be True or False, not {submit!r}.")
+    if not 0 < broker_timeout <= _LONGEST_TIMEOUT:
+        raise BadInput(f"The broker's timeout must be above 0 and at most {_LONGEST_TIMEOUT} seconds.")
+    require("alpaca.trading.client", "alpaca", "Paper trading")
+    from delphi.portfolio.broker.alpaca import Alpaca
+    from delphi.portfolio.broker.sending import send
+
+    assignment = Assignment(ROLES, data=data, live=live, as_of=as_of, model=model, **terms)
+    listed = listings(assignment, checked_tickers(tickers or fixture_tickers()))
+    roster = read_roster(personas, analysts)
+
+    def manage(names: Sequence[str], held: Account) -> Allocation:
+        day = assignment.as_of or max(bars.days[-1] for bars in listed.values() if bars.ticker in names)
+        with assignment.sitting() as sitting:
+            record = record_of(journal, day, sitting)
+        return allocate(
+            assignment, names, held, limits, roster=roster, by_regime=by_regime, record=record, progress=progress
+        )
+
+    with closing(Alpaca(access, broker_timeout)) as broker:
+        account = broker.account()
+        default = () if tickers else ("No ticker was given, so the list is the bundled companies.",)
+        planned = Trade.model_construct(**vars(plan(access.address, account, listed, manage, *default)))
+        if on_plan:
+            on_plan(planned)
+        if not submit:
+            return planned
+        reserve = planned.allocation.limits.min_cash * planned.allocation.equity
+        orders = send(broker, account, planned.orders, closes_of(listed), reserve)
+    return planned.model_copy(update={"submitted": True, "orders": tuple(orders)})

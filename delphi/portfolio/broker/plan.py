@@ -1,0 +1,93 @@
+"""From the account to a plan, by the same panel, limits and manager as the backtest."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import Literal
+
+from delphi.desk.assignment import Assignment
+from delphi.errors import BadInput
+from delphi.evidence.frozen import Frozen
+from delphi.portfolio.broker.account import Account, Clock, symbol_of
+from delphi.portfolio.broker.tickets import Ticket, ticket
+from delphi.portfolio.manager import allocation
+from delphi.portfolio.manager.allocation import Allocation, Position
+from delphi.sources.bars import Bars
+from delphi.sources.tickers import exchange_of
+from delphi.sources.trading_days import next_trading_day
+
+# Short of the commonest small split, three for two, and beyond nearly any move since the last close.
+MOST_APART = 1.4
+
+Manage = Callable[[Sequence[str], allocation.Account], Allocation]
+
+
+class TradeData(Frozen):
+    """`cash` and `equity` are the broker's, before any order. `session` is the day on which the orders would trade.
+
+    `allocation` is the manager's decision, with its reasons and risk, and `left_alone` the other holdings' symbols.
+    """
+
+    schema_version: Literal[1] = 1
+    broker: str
+    session: date
+    market_open: bool
+    cash: float
+    equity: float
+    submitted: bool = False
+    orders: tuple[Ticket, ...]
+    left_alone: tuple[str, ...]
+    warnings: tuple[str, ...]
+    allocation: Allocation
+
+
+def listings(assignment: Assignment, tickers: list[str]) -> dict[str, Bars]:
+    """Each name's prices, by Alpaca's symbol."""
+    for ticker in tickers:
+        if exchange := exchange_of(ticker):
+            raise BadInput(f"{ticker} is listed in {exchange.name}, and Alpaca trades only US listings. Leave it out.")
+    return {symbol_of(ticker): bars for ticker, bars in allocation.priced(assignment, tickers).items()}
+
+
+def closes_of(listed: Mapping[str, Bars]) -> dict[str, float]:
+    return {symbol: bars.closes[-1] for symbol, bars in listed.items()}
+
+
+def plan(broker: str, account: Account, listed: Mapping[str, Bars], manage: Manage, *warnings: str) -> TradeData:
+    """The manager sees the account as it will be once its working orders fill."""
+    closes = closes_of(listed)
+    outlook = account.outlook(closes)
+    doubts = dict(_doubts(account, closes))
+    if not (managed := {symbol: bars.ticker for symbol, bars in listed.items() if symbol not in doubts}):
+        raise BadInput(f"{' '.join(doubts.values())} Use current data, with --live.")
+    holdings = {managed.get(symbol, symbol): Position(*held) for symbol, held in outlook.holdings.items()}
+    decided = manage(list(managed.values()), allocation.Account(outlook.free_cash + outlook.due, holdings))
+    unpriced = (f"{symbol} has no price at Alpaca, so the limits cannot count it." for symbol in outlook.unpriced)
+    return TradeData(
+        broker=broker,
+        session=account.clock.session,
+        market_open=account.clock.is_open,
+        cash=account.balance.cash,
+        equity=account.balance.equity,
+        orders=tuple(ticket(account, one.ticker, one.side, one.shares, one.price) for one in decided.orders),
+        left_alone=tuple(sorted(outlook.holdings.keys() - managed.keys())),
+        warnings=(*warnings, *_ages(listed, account.clock), *doubts.values(), *unpriced),
+        allocation=decided,
+    )
+
+
+def _doubts(account: Account, closes: Mapping[str, float]) -> Iterator[tuple[str, str]]:
+    """After a split that the data lacks, the shares held at the old close would misstate the whole account."""
+    for symbol, held in account.positions.items():
+        if (close := closes.get(symbol)) and held.price and not 1 / MOST_APART <= held.price / close <= MOST_APART:
+            yield symbol, f"{symbol} is left alone: Alpaca has it at {held.price:,.2f}, and the data at {close:,.2f}."
+
+
+def _ages(listed: Mapping[str, Bars], clock: Clock) -> Iterator[str]:
+    """Data is stale once a whole session has passed since its last close."""
+    for day in sorted({bars.days[-1] for bars in listed.values()}):
+        if next_trading_day(day) < clock.session:
+            names = ", ".join(symbol for symbol, bars in listed.items() if bars.days[-1] == day)
+            yield (
+                f"Stale data: the last close of {names} is of {day}, {(clock.session - day).days} days before the "
+                "session. Sizes and limit prices rest on it. Use --live, with no --as-of, for current data."
+            )

@@ -1,0 +1,54 @@
+"""A plan for a paper account, and what became of its orders, as text."""
+
+from collections import Counter
+
+from delphi.portfolio.broker.plan import TradeData
+from delphi.portfolio.broker.tickets import Outcome, Ticket
+from delphi.render.columns import columns
+from delphi.render.risk_text import allocation_text
+from delphi.render.screen import wrapped
+
+
+def trade_text(trade: TradeData) -> str:
+    """The account, the manager's reasons and the orders."""
+    market = "open" if trade.market_open else f"closed, so orders wait for the open of {trade.session}"
+    warnings = dict.fromkeys((*trade.warnings, *trade.allocation.warnings))
+    others = [f"Left alone, but counted in the limits: {', '.join(trade.left_alone)}."] if trade.left_alone else []
+    notes = [*others, *(f"Warning: {warning}" for warning in warnings)]
+    lines = [
+        f"Paper account at {trade.broker}: equity ${trade.equity:,.2f}, cash ${trade.cash:,.2f}",
+        f"  Planned on the close of {trade.allocation.as_of}. The market is {market}.",
+        *(line for note in notes for line in wrapped(note)),
+    ]
+    return "\n\n".join(["\n".join(lines), allocation_text(trade.allocation), orders_text(trade)])
+
+
+def orders_text(trade: TradeData) -> str:
+    if not trade.orders:
+        return "No orders: the account, with its open orders, is where the manager wants it."
+    reasons = {order.ticker: order.reason.partition(":")[0] for order in trade.allocation.orders}
+    heading = ["Order", "Symbol", "Shares", "Price", "Value", "Status" if trade.submitted else "Why"]
+    rows = [
+        [
+            one.side,
+            one.symbol,
+            f"{one.shares:,.9g}",
+            f"limit {one.limit:,.{2 if one.limit >= 1 else 4}f}" if one.limit else "market",
+            f"${one.shares * one.price:,.0f}",
+            _status(one, reasons[one.ticker]),
+        ]
+        for one in trade.orders
+    ]
+    counts = ", ".join(f"{count} {name}" for name, count in Counter(one.outcome for one in trade.orders).items())
+    return "\n".join([f"Orders: {counts}", *columns([heading, *rows], left=(0, 1, 5))])
+
+
+def _status(ticket: Ticket, reason: str) -> str:
+    if ticket.outcome is Outcome.PLANNED:
+        state = reason
+    elif ticket.status:
+        state = f"{ticket.status.replace('_', ' ')}, as {ticket.client_order_id}"
+        state += f", {ticket.filled:,.9g} filled" if ticket.filled and ticket.status != "filled" else ""
+    else:
+        state = ticket.outcome
+    return f"{state}; {ticket.detail}" if ticket.detail else state
