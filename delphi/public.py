@@ -15,6 +15,7 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_NUMBERS: dict[type, type] = {int: Integral, float: Real}
 
 
 class WrongArgument(BadInput, TypeError):
@@ -73,4 +74,4 @@ def _fits(value: object, kind: Any) -> bool:
     if issubclass(origin, Iterable) and parts:
         members = value if isinstance(value, Collection) else ()
         return isinstance(value, Iterable) and all(_fits(one, parts[0]) for one in members)
-    return isinstance(value, {int: Integral, float: Real}.get(origin, origin))
+    return isinstance(value, _NUMBERS.get(origin, origin))
