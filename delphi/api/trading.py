@@ -12,7 +12,7 @@ from delphi.desk.assignment import Assignment
 from delphi.errors import BadInput
 from delphi.extras import require
 from delphi.portfolio.broker.access import Access
-from delphi.portfolio.broker.plan import TradeData, closes_of, listings, plan
+from delphi.portfolio.broker.plan import TradeData, closes_of, listings, plan, reserve
 from delphi.portfolio.manager.allocation import ROLES, Account, Allocation, allocate
 from delphi.portfolio.manager.hearings import checked_tickers
 from delphi.portfolio.risk import Limits
@@ -90,6 +90,5 @@ def trade(
             on_plan(planned)
         if not submit:
             return planned
-        reserve = planned.allocation.limits.min_cash * planned.allocation.equity
-        orders = send(broker, account, planned.orders, closes_of(listed), reserve)
+        orders = send(broker, account, planned.orders, closes_of(listed), reserve(account, planned.allocation))
     return planned.model_copy(update={"submitted": True, "orders": tuple(orders)})

@@ -130,15 +130,13 @@ class Account:
         """
         prices = {**closes, **{name: one.price for name, one in self.positions.items() if one.price}}
         shares = {name: one.qty for name, one in self.positions.items()}
-        spent, raised, unpriced = 0.0, 0.0, {name for name in shares if name not in prices}
-        for order in (*self.working("buy"), *(one for one in self.working("sell") if one.type == "market")):
-            symbol = order.symbol or ""
-            if not (price := order.limit_price or prices.get(symbol)):
-                spent += (order.notional or 0.0) if order.side == "buy" else 0.0
-                unpriced |= set() if order.notional else {symbol}
-                continue
-            left = order.shares_left(prices.setdefault(symbol, price))
-            shares[symbol] = shares.get(symbol, 0.0) + (left if order.side == "buy" else -left)
-            spent, raised = (spent + left * price, raised) if order.side == "buy" else (spent, raised + left * price)
+        amounts = {"buy": 0.0, "sell": 0.0}
+        for side, sign in (("buy", 1), ("sell", -1)):
+            for order in (one for one in self.working(side) if side == "buy" or one.type == "market"):
+                symbol = order.symbol or ""
+                price = order.limit_price or prices.get(symbol)
+                left = order.shares_left(prices.setdefault(symbol, price)) if price else 0.0
+                shares[symbol] = shares.get(symbol, 0.0) + sign * left
+                amounts[side] += left * price if price else order.notional or 0.0
         held = {name: (count, prices[name]) for name, count in shares.items() if count and name in prices}
-        return Outlook(held, self.balance.cash - spent, raised, sorted(unpriced))
+        return Outlook(held, self.balance.cash - amounts["buy"], amounts["sell"], sorted(shares.keys() - prices.keys()))

@@ -75,6 +75,13 @@ def plan(broker: str, account: Account, listed: Mapping[str, Bars], manage: Mana
     )
 
 
+def reserve(account: Account, decided: Allocation) -> float:
+    """The least cash at which both the cash and the gross limit hold. A short adds to each, so it counts twice."""
+    shorts = sum(-one.market_value for one in account.positions.values() if one.market_value and one.qty < 0)
+    limits = decided.limits
+    return max(limits.min_cash * decided.equity, (1 - limits.max_gross) * decided.equity + 2 * shorts)
+
+
 def _doubts(account: Account, closes: Mapping[str, float]) -> Iterator[tuple[str, str]]:
     """After a split that the data lacks, the shares held at the old close would misstate the whole account."""
     for symbol, held in account.positions.items():

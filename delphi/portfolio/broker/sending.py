@@ -18,7 +18,7 @@ _DUPLICATE = "must be unique"
 def send(
     broker: Alpaca, planned_on: Account, tickets: Sequence[Ticket], closes: Mapping[str, float], reserve: float
 ) -> list[Ticket]:
-    """Each ticket with its outcome. `reserve` is the cash that the limits keep back."""
+    """Each ticket with its outcome. While any sell falls short of the plan, the buys leave `reserve` in cash."""
     account = broker.account()
     if account.balance.is_blocked:
         raise SourceUnavailable("Alpaca has blocked trading on this account. Lift the block in its dashboard.")
@@ -35,7 +35,7 @@ def send(
         except SourceUnavailable as error:
             return [*sells, *_held(buys, str(error).rstrip("."))]
     outlook = account.outlook(closes)
-    if outlook.due or any(one.status != "filled" for one in sells):
+    if outlook.due or any(one.status != "filled" or one.detail for one in sells):
         buys = list(_funded_already(buys, outlook.free_cash - reserve))
     buys = list(_in_turn(broker, list(_unborrowed(buys, outlook.free_cash))))
     return [*sells, *_watched(broker, buys, 1)]
@@ -92,7 +92,7 @@ def _funded_already(buys: Sequence[Ticket], cash: float) -> Iterator[Ticket]:
     """A buy that needs the proceeds waits whole, since a part would use up the session's one order."""
     for buy in buys:
         if buy.outcome is Outcome.PLANNED and buy.shares * buy.price > cash:
-            yield buy.ended(Outcome.HELD, "it needs the proceeds of sells that have not filled; run again then")
+            yield buy.ended(Outcome.HELD, "the limits have no room until the sells fill; run again then")
         else:
             cash -= _cost(buy)
             yield buy

@@ -51,6 +51,13 @@ def test_other_holdings_and_open_orders_take_up_the_room(paper):
     assert planned.left_alone == ("QQQ", "SPY")
 
 
+def test_a_buy_waits_while_the_sell_that_makes_room_for_it_is_unfilled(paper):
+    """There is cash to spare, but holdings are 51% of equity until Tesla is sold."""
+    paper.clock = WEEKEND
+    sent = delphi.trade("NVDA TSLA", analysts="lynch", limits=delphi.Limits(max_gross=0.5), submit=True)
+    assert [(one.symbol, one.outcome) for one in sent.orders] == [("TSLA", "placed"), ("NVDA", "held")]
+
+
 def test_stale_data_and_a_price_that_has_split_are_said(paper, capsys):
     paper.clock = WEEKEND | {"next_close": "2026-03-17T16:00:00-04:00"}
     paper.prices["TSLA"] /= 3
