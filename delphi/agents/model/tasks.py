@@ -47,7 +47,7 @@ def plan(brief: Brief) -> Task[Plan]:
 def research(role: Role, brief: Brief) -> Task[View]:
     recipe = recipes(brief.company.kind)[role.lower()]
     asked = brief.plan.questions if role is Role.FUNDAMENTALS else ()
-    lookups = (*recipe.lookups[:2], *_on(asked), *recipe.lookups[2:])
+    lookups = (*recipe.lookups[:2], *lookups_on(asked), *recipe.lookups[2:])
     wants = Wants(claims=asked, facts=_of_kept_peers(recipe.facts, brief), lookups=lookups)
     counts = {"claims": (1, 2, 4 if role is Role.FUNDAMENTALS else 3)}
     return _task("research", Seat(role), brief, _VIEWS.get(role, replies.ViewReply), recipe, wants, counts)
@@ -57,7 +57,7 @@ def challenge(brief: Brief) -> Task[Sequence[Argument]]:
     filed = brief.objections
     recipe = recipes(brief.company.kind)["challenge_upside" if argues_upside(brief) else "challenge"]
     needed = [one for objection in filed for one in (objection.rerun, f"spread.{objection.topic}") if one]
-    asked = _on(brief.plan.questions, SectionKind.MDA if argues_upside(brief) else SectionKind.RISKS)
+    asked = lookups_on(brief.plan.questions, SectionKind.MDA if argues_upside(brief) else SectionKind.RISKS)
     wants = Wants(needed, _said(*brief.views[:1]), recipe.facts, (*recipe.lookups[:2], *asked, *recipe.lookups[2:]))
     counts = {"reruns": (len(filed), len(filed), len(filed)), "objections": (0, 1, 3)}
     choices = {"objection": [one.id for one in filed], "topic": OWN_TOPICS}
@@ -72,7 +72,9 @@ def rebuttal(role: Role, brief: Brief) -> Task[Sequence[Rebuttal]] | None:
         return None
     arguments = [one.argument for one in faced if one.argument]
     own = recipes(brief.company.kind)[role.lower()]
-    wants = Wants(_reruns(faced), arguments, _of_kept_peers(own.facts, brief), (*_on(arguments), *own.lookups[:2]))
+    wants = Wants(
+        _reruns(faced), arguments, _of_kept_peers(own.facts, brief), (*lookups_on(arguments), *own.lookups[:2])
+    )
     counts, choices = {"rebuttals": (0, len(faced), len(faced))}, {"objection": [one.id for one in faced]}
     recipe = recipes(brief.company.kind)["rebuttal"]
     return _task("rebuttal", Seat(role), brief, replies.RebuttalReply, recipe, wants, counts, choices, faced)
@@ -142,7 +144,7 @@ def _of_kept_peers(patterns: Sequence[str], brief: Brief) -> list[str]:
     return [one.replace("peer.*.", peer) for one in patterns for peer in (kept if "peer.*." in one else [""])]
 
 
-def _on(claims: Sequence[Claim], *within: SectionKind) -> list[Lookup]:
+def lookups_on(claims: Sequence[Claim], *within: SectionKind) -> list[Lookup]:
     """A search for what each claim is about."""
     return [
         Lookup(ask=f"{claim.title} {REFERENCE.sub(' ', claim.text)}"[:MAX_QUESTION], within=within) for claim in claims

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -40,19 +40,38 @@ def disclosures(brief: Brief) -> list[Disclosure]:
     return digest or list(found.values())[:MOST_RISKS]
 
 
-def explanation(brief: Brief, subject: Literal["revenue", "margin"]) -> str:
-    """A reference to management's own account of last year's change, or nothing.
+def explanation(brief: Brief, subject: Literal["revenue", "margin"], way: Literal["up", "down"] | None = None) -> str:
+    """A reference to management's own account of last year's change, or nothing. With `way`, only of such a move.
 
     Only the opening of its discussion is read, since further on the same words are used of single segments.
     """
-    pattern = re.compile(_CHANGE["sentence"].format(subject=_CHANGE[subject], **_CHANGE), re.I)
+    moved = _CHANGE[way] if way else f"{_CHANGE['up']}|{_CHANGE['down']}"
+    pattern = re.compile(_CHANGE["sentence"].format(subject=_CHANGE[subject], moved=moved, **_CHANGE), re.I)
     for passage in _annual(brief, SectionKind.MDA):
         if re.search(r"\bsegment", passage.title, re.I):
             break
         for reference, sentence in _sentences(passage) if re.search(_CHANGE["heading"], passage.title, re.I) else ():
-            if pattern.match(sentence) and "quarter" not in f"{passage.title} {sentence}".lower():
+            is_annual = "quarter" not in f"{passage.title} {sentence}".lower()
+            if pattern.match(sentence) and is_annual and _is_recent(sentence, passage):
                 return reference
     return ""
+
+
+def statement(brief: Brief, cue: str, within: Collection[SectionKind]) -> str:
+    """A reference to the first sentence that matches, in the latest filing that has one, or nothing."""
+    pattern = re.compile(cue, re.I)
+    filed = (one for one in brief.evidence.passages.values() if one.kind in within and not one.model_written)
+    for passage in sorted(filed, key=lambda one: one.known_on, reverse=True):
+        for reference, sentence in _sentences(passage):
+            if pattern.search(sentence):
+                return reference
+    return ""
+
+
+def _is_recent(sentence: str, passage: Passage) -> bool:
+    """An annual report goes on to compare the two years before."""
+    years = [int(year) for year in re.findall(r"\b20\d\d\b", sentence)]
+    return not years or max(years) >= passage.known_on.year - 1
 
 
 def _risk_factor(passage: Passage) -> str:

@@ -44,8 +44,11 @@ class Reader:
     def write(self, title: str, *sentences: Sentence) -> Claim | None:
         """A claim of whichever sentences can be said, so long as one of them cites something."""
         text = " ".join(filter(None, map(self.pick, sentences)))
-        cited = tuple(dict.fromkeys(one for reference in references(text) for one in reference.needs))
+        cited = self.cited_in(text)
         return Claim(title=title, text=text, citations=cited) if cited else None
+
+    def cited_in(self, text: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(one for reference in references(text) for one in reference.needs))
 
     def pick(self, *sentences: Sentence) -> str:
         """The first that can be said, or nothing."""
@@ -71,9 +74,9 @@ class Reader:
         """A reference to what the filings say on a theme, or nothing."""
         return next((one.reference for one in self._disclosures if one.theme is theme), "")
 
-    def cause(self, subject: Literal["revenue", "margin"]) -> str:
+    def cause(self, subject: Literal["revenue", "margin"], way: Literal["up", "down"] | None = None) -> str:
         """A sentence quoting management's reason for last year's change, or nothing."""
-        reference = explanation(self.brief, subject)
+        reference = explanation(self.brief, subject, way)
         return reference and f"Management explains the last fiscal year this way: {reference}"
 
     def disclosed_risks(self) -> list[Disclosure]:

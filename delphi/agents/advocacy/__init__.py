@@ -1,0 +1,45 @@
+"""The Bull, the Bear and the Judge, each played by the rules or by a model."""
+
+from typing import cast
+
+from delphi.agents.advocacy import judging, pleading, tasks
+from delphi.agents.advocacy.signals import Signs
+from delphi.agents.mind import Brief
+from delphi.agents.rules.reader import Reader
+from delphi.agents.sitting import Sitting
+from delphi.evidence.advocacy import Advocate, Case, Ruling
+from delphi.evidence.record import TickerRecord
+
+_FEWEST_SIGNALS = 3
+
+
+class Court:
+    """One company's debate. Only the Judge is told the record."""
+
+    def __init__(self, brief: Brief, sitting: Sitting, record: TickerRecord) -> None:
+        self._brief, self._ask, self._record = brief, sitting.ask, record
+        self._reader = Reader(brief)
+        self._signs = Signs(self._reader)
+
+    def has_enough_to_argue(self) -> bool:
+        return self._signs.readable >= _FEWEST_SIGNALS and bool(self._signs.all)
+
+    def open(self, advocate: Advocate) -> Case:
+        task = tasks.opening(advocate, self._brief)
+        return self._ask(task, lambda: pleading.open_case(advocate, self._reader, self._signs))
+
+    def answer(self, own: Case, other: Case) -> Case:
+        """The case, with its answer to the other's best point."""
+        if not other.points:
+            return own
+        best = other.points[0]
+        task = tasks.counter(own, best, self._brief)
+        answer = self._ask(task, lambda: pleading.answer(own, best, self._reader, self._signs))
+        return own.model_copy(update={"answer": answer})
+
+    def judge(self, first: Case, second: Case) -> Ruling:
+        task = tasks.ruling(first, second, self._brief, self._record)
+        # A reply with no sound reason is raised as the model's failure, so there is always a ruling.
+        return cast(
+            Ruling, self._ask(task, lambda: judging.rule(first, second, self._reader, self._signs, self._record))
+        )

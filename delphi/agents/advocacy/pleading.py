@@ -1,0 +1,93 @@
+"""The Bull and the Bear of the rules. Each argues, and answers, from the signs that favour it."""
+
+from functools import cache
+from typing import Literal
+
+from delphi.agents.advocacy.signals import Sign, Signs, answering_force, grounds, heft, table
+from delphi.agents.rules.filing import statement
+from delphi.agents.rules.reader import Reader, said
+from delphi.evidence.advocacy import Advocate, Case, Factor, Point
+from delphi.evidence.claim import Claim
+from delphi.evidence.frozen import Frozen
+from delphi.evidence.passage import SectionKind, Theme
+
+MOST_POINTS = 4
+_CAUSES: dict[str, tuple[Literal["revenue", "margin"], Literal["up", "down"]]] = {
+    "revenue_up": ("revenue", "up"),
+    "revenue_down": ("revenue", "down"),
+    "margin_up": ("margin", "up"),
+    "margin_down": ("margin", "down"),
+}
+
+
+class Quotation(Frozen):
+    """A row of `quotations.toml`."""
+
+    within: tuple[SectionKind, ...]
+    cue: str
+    lead: str
+
+
+def open_case(advocate: Advocate, r: Reader, signs: Signs) -> Case:
+    """A point for each of the weightiest factors. The last place goes to the filings, if they offer anything."""
+    own = signs.of(advocate)
+    factors = sorted(dict.fromkeys(one.factor for one in own), key=lambda factor: -heft(own, factor))
+    from_filing = said(_from_filing(advocate, r))
+    points = (_point(r, signs.of(advocate, factor)[:2]) for factor in factors[: MOST_POINTS - len(from_filing)])
+    return Case(advocate=advocate, points=(*said(*points), *from_filing))
+
+
+def answer(own: Case, best: Point, r: Reader, signs: Signs) -> Claim | None:
+    """With the strongest evidence that bears on the point. With none, it concedes."""
+    advocate, bridges = own.advocate, grounds()[best.factor].answers(own.advocate)
+    theirs = [one for one in signs.shown_by(best.claim.citations) if one.favours is advocate.opponent]
+    theirs = [one for one in theirs if one.factor is best.factor]
+    gist = f"says that {_lowered(theirs[0].plea.title)}" if theirs else f"rests on the {best.factor}"
+    recalled = f"The {advocate.opponent} {gist}."
+    used = signs.shown_by(one for claim in own.opening for one in claim.citations)
+    relevant = [one for one in signs.of(advocate) if one.factor in bridges]
+    if relevant:
+        sign = max(relevant, key=lambda one: (answering_force(one, used), one not in used, one.factor is best.factor))
+        return r.write(sign.plea.title, recalled, bridges[sign.factor], *sign.says, sign not in used and sign.plea.so)
+    elsewhere = f"The {advocate}'s case rests on {own.points[0].factor} instead." if own.points else ""
+    text = f"{recalled} Nothing on file answers that. {elsewhere}".strip()
+    return Claim(title="The point is conceded", text=text, citations=best.claim.citations)
+
+
+def _point(r: Reader, signs: list[Sign]) -> Point | None:
+    lead, *rest = signs
+    quotes = [_quotation(r, one.plea.quote) for one in signs]
+    sentences = [*lead.says, lead.plea.so, quotes[0]]
+    for sign, quote in zip(rest, quotes[1:], strict=True):
+        sentences += [f"What is more, {_lowered(sign.plea.title)}.", sign.says[0], not quotes[0] and quote]
+    claim = r.write(lead.plea.title, *sentences)
+    return Point(factor=lead.factor, claim=claim) if claim else None
+
+
+def _from_filing(advocate: Advocate, r: Reader) -> Point | None:
+    """The company's own claim to an advantage, or the risk that it puts first."""
+    if advocate is Advocate.BULL:
+        digested = r.quote(Theme.ADVANTAGE)
+        claim = r.write("The company has a position to defend", digested or _quotation(r, "advantage"))
+    else:
+        claim = next((r.write(one.title, "The filing warns:", one.reference) for one in r.disclosed_risks()), None)
+    return Point(factor=Factor.FRANCHISE, claim=claim) if claim else None
+
+
+def _quotation(r: Reader, name: str | None) -> str:
+    if name is None:
+        return ""
+    if name in _CAUSES:
+        return r.cause(*_CAUSES[name])
+    row = _quotations()[name]
+    reference = statement(r.brief, row.cue, row.within)
+    return reference and f"{row.lead} {reference}"
+
+
+def _lowered(title: str) -> str:
+    return title[0].lower() + title[1:]
+
+
+@cache
+def _quotations() -> dict[str, Quotation]:
+    return {name: Quotation.model_validate(row) for name, row in table("quotations").items()}

@@ -1,0 +1,77 @@
+"""What a debate asks of a model, and the shapes in which it answers."""
+
+from delphi.agents.mind import Papers
+from delphi.agents.model.pack import Wants
+from delphi.agents.model.recipes import recipes
+from delphi.agents.model.review import Review, Said
+from delphi.agents.model.task import Reply, Task
+from delphi.agents.model.tasks import lookups_on
+from delphi.evidence.advocacy import JUDGE, Advocate, Case, Certainty, Factor, Grades, Point, Ruling
+from delphi.evidence.claim import Claim
+from delphi.evidence.record import TickerRecord
+
+_MONTHS_SHOWN = 6
+
+
+class Argued(Said):
+    factor: Factor
+
+
+class OpeningReply(Reply[Case]):
+    points: list[Argued]
+
+    def read(self, review: Review) -> Case:
+        claims = ((one.factor, review.claim(place, one)) for place, one in review.listed("points", self.points))
+        points = dict.fromkeys(Point(factor=factor, claim=claim) for factor, claim in claims if claim)
+        return Case(advocate=Advocate(review.seat), points=tuple(points))
+
+
+class CounterReply(Reply[Claim | None]):
+    answer: Said
+
+    def read(self, review: Review) -> Claim | None:
+        return review.claim("answer", self.answer)
+
+
+class RulingReply(Reply[Ruling | None]):
+    """The sides go by the order of reading, so that the reply's shape puts neither first."""
+
+    reason: Said
+    decisive_factor: Factor
+    first: Grades
+    second: Grades
+    certainty: Certainty
+
+    def read(self, review: Review) -> Ruling | None:
+        if (reason := review.claim("reason", self.reason)) is None:
+            return None
+        read_first = review.given["cases"][0].advocate
+        bull, bear = (self.first, self.second) if read_first is Advocate.BULL else (self.second, self.first)
+        factor, certainty = self.decisive_factor, self.certainty
+        return Ruling(
+            read_first=read_first, bull=bull, bear=bear, certainty=certainty, decisive_factor=factor, reason=reason
+        )
+
+
+def opening(advocate: Advocate, papers: Papers) -> Task[Case]:
+    recipe = recipes(papers.company.kind)["opening"]
+    wants = Wants(facts=recipe.facts, lookups=recipe.lookups)
+    return Task("opening", advocate, papers, OpeningReply, recipe, wants, {"points": (1, 2, 4)})
+
+
+def counter(own: Case, best: Point, papers: Papers) -> Task[Claim | None]:
+    """An answer that fails its checks leaves the point unanswered, and the debate says so."""
+    known = recipes(papers.company.kind)
+    wants = Wants(best.claim.citations, [best.claim], known["opening"].facts, lookups_on([best.claim]))
+    given = {"own": own, "best": best}
+    return Task("counter", own.advocate, papers, CounterReply, known["reply"], wants, given=given, silence="recorded")
+
+
+def ruling(first: Case, second: Case, papers: Papers, record: TickerRecord) -> Task[Ruling | None]:
+    """What the sides cite comes before all else, in an order that is neither's, so a small context cuts both alike."""
+    known = recipes(papers.company.kind)
+    claims = [*first.opening, *second.opening, *first.answers, *second.answers]
+    cited = sorted({one for claim in claims for one in claim.citations})
+    wants = Wants(cited, claims, known["opening"].facts)
+    given = {"cases": (first, second), "record": record, "recent": record.scored[-_MONTHS_SHOWN:]}
+    return Task("ruling", JUDGE, papers, RulingReply, known["ruling"], wants, given=given)

@@ -1,0 +1,10 @@
+"""The Bull and the Bear argue from one dossier, the Judge grades them, and code gives the verdict."""
+
+from delphi.committee.debate.auditing import audit_debate
+from delphi.committee.debate.hearing import hold_debate
+from delphi.committee.debate.result import DebateData, Screened
+from delphi.evidence.advocacy import JUDGE, Advocate
+
+ROLES = (*Advocate, JUDGE)
+
+__all__ = ["ROLES", "DebateData", "Screened", "audit_debate", "hold_debate"]

@@ -1,0 +1,48 @@
+"""The audit of a debate: that of any claims and facts, and that its verdict follows from the rulings."""
+
+from collections.abc import Iterator
+
+from delphi.audit import audit_evidence
+from delphi.audit.figures import agree, checksum_findings
+from delphi.committee.debate import reckoning
+from delphi.committee.debate.result import HEADLINE, DebateData
+from delphi.committee.diagnostics import MEASURED_BY
+from delphi.committee.diagnostics.checks import CHECKS
+from delphi.evidence.note import AuditReport, Finding
+from delphi.evidence.references import Evidence
+
+
+def audit_debate(debate: DebateData, sources: Evidence | None = None, fetched_again: bool = False) -> AuditReport:
+    """Given `sources`, its sourced figures and passages are checked against them too."""
+    own = [*checksum_findings(debate.checksum, debate.expected_checksum()), *_verdict_findings(debate)]
+    if sources:
+        # No source of the company's holds what was measured of the debate itself.
+        measured = {
+            key: fact for key, fact in debate.facts.items() if fact.source and fact.source.provider == MEASURED_BY
+        }
+        sources = Evidence(sources.company, {**sources.facts, **measured}, sources.passages)
+    return audit_evidence(debate, debate.evidence, debate.as_of, own, sources=sources, fetched_again=fetched_again)
+
+
+def _verdict_findings(debate: DebateData) -> Iterator[Finding]:
+    try:
+        for place, stored, expected in _derivations(debate):
+            if not agree(stored, expected):
+                yield Finding(check="call", place=place, message=f"it is {stored}, but its inputs give {expected}")
+    except (LookupError, TypeError) as error:
+        yield Finding(check="call", place="verdict", message=f"it cannot be derived from the debate's facts ({error})")
+
+
+def _derivations(debate: DebateData) -> Iterator[tuple[str, object, object]]:
+    facts = debate.facts
+    for ruling in debate.rulings:
+        yield from ((fact_id, facts[fact_id].value, value) for fact_id, value, _ in reckoning.judgments(ruling))
+    for name, fact_id in HEADLINE.items():
+        yield name, getattr(debate, name), facts[fact_id].value if fact_id in facts else None
+    yield "debate.bull_weight", facts["debate.bull_weight"].value, debate.record.bull_weight
+    yield "verdict", debate.verdict, reckoning.advice(facts)
+    yield "decisive_factor", debate.decisive_factor, reckoning.decisive(debate.rulings, facts).decisive_factor
+    yield "tension", debate.tension, reckoning.at_odds_with(facts) is not None
+    for position, one in enumerate(debate.diagnostics):
+        yield f"diagnostics.{position}.tripped", one.tripped, CHECKS[one.name].is_tripped(facts)
+    yield "debate.flags", facts["debate.flags"].value, float(len(debate.flags))

@@ -1,0 +1,122 @@
+"""The order of a debate: both sides open, both answer, and the Judge reads them in each order."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from delphi.agents.advocacy import Court
+from delphi.agents.sitting import Sitting
+from delphi.committee.debate import reckoning
+from delphi.committee.debate.auditing import audit_debate
+from delphi.committee.debate.result import HEADLINE, DebateData, Screened
+from delphi.committee.diagnostics import diagnose
+from delphi.committee.diagnostics.checks import CHECKS, flags_of
+from delphi.committee.dossier import Dossier
+from delphi.desk.parallel import in_parallel
+from delphi.errors import AuditFailed, SourceUnavailable
+from delphi.evidence.advocacy import Advocate, Case
+from delphi.evidence.calls import evidence_hash
+from delphi.evidence.exhibits import exhibits, with_readings
+from delphi.evidence.fact import Facts
+from delphi.evidence.figures import written
+from delphi.evidence.ledger import Ledger
+from delphi.evidence.note import DISCLAIMER
+from delphi.evidence.record import TrackRecord
+from delphi.evidence.references import Evidence
+from delphi.filings.embedders import Embedder
+
+# Kept for the reader, whether or not a side cites them.
+_CONTEXT = ("market.price", "default.value_per_share", "default.upside")
+
+
+def hold_debate(
+    dossier: Dossier,
+    sitting: Sitting | None = None,
+    record: TrackRecord | None = None,
+    screened: Screened | None = None,
+    embedder: Embedder | None = None,
+) -> DebateData:
+    """With no sitting the rules play every role. `record` is what was known on the dossier's date."""
+    snapshot, papers, sitting = dossier.snapshot, dossier.brief, sitting or Sitting()
+    company, record = snapshot.company, record or TrackRecord(as_of=snapshot.as_of)
+    if record.as_of > snapshot.as_of:
+        raise ValueError(f"a record of {record.as_of} cannot be read in a debate of {snapshot.as_of}")
+    own_record = record.of(company.ticker, company.cik)
+    court = Court(papers, sitting, own_record)
+    if not court.has_enough_to_argue():
+        raise SourceUnavailable(
+            f"Too little is on file to debate {company.ticker} as of {snapshot.as_of}. "
+            f"See what there is with delphi facts {company.ticker}, and add its statements with --statements."
+        )
+
+    openings = in_parallel(court.open, Advocate)
+    cases = in_parallel(lambda side: court.answer(openings[side], openings[side.opponent]), Advocate)
+    readings = in_parallel(lambda first: court.judge(cases[first], cases[first.opponent]), Advocate)
+    read = partial(with_readings, evidence=papers.evidence)
+    bull, bear = (read(cases[side]) for side in Advocate)
+    rulings = (read(readings[Advocate.BULL]), read(readings[Advocate.BEAR]))
+
+    ledger, usage = Ledger(snapshot.statements.currency, snapshot.quote_currency), sitting.usage()
+    reckoning.add_margin(ledger, rulings, own_record)
+    earlier = [call for call in record.debates if call.mind == usage.mind]
+    diagnostics = diagnose(ledger, (bull, bear), dossier, earlier, embedder)
+    reckoning.add_weight(ledger, flags_of(diagnostics), screened)
+
+    everything = Evidence(company.name, {**papers.evidence.facts, **ledger.facts}, papers.evidence.passages)
+    facts, passages = exhibits((bull, bear, rulings), everything, also=(*_CONTEXT, *ledger.facts))
+    ruling = reckoning.decisive(rulings, facts)
+    debate = DebateData(
+        kind="debate",
+        ticker=company.ticker,
+        as_of=snapshot.as_of,
+        verdict=reckoning.advice(facts),
+        **{name: ledger[fact_id] for name, fact_id in HEADLINE.items() if fact_id in ledger},
+        decisive_factor=ruling.decisive_factor,
+        warnings=(
+            *_cautions(facts, (bull, bear), dossier.unfit),
+            *(f"{CHECKS[one.name].warning} {one.detail}" for one in diagnostics if one.tripped),
+            *(gap.reason for gap in snapshot.gaps if gap.warning),
+        ),
+        tension=reckoning.at_odds_with(facts) is not None,
+        rank=screened.rank if screened else None,
+        reason=ruling.reason,
+        bull=bull,
+        bear=bear,
+        rulings=rulings,
+        diagnostics=diagnostics,
+        record=own_record,
+        disclaimer=DISCLAIMER.replace("note", "debate"),
+        origin=snapshot.origin,
+        company=company,
+        peers=papers.peers,
+        usage=usage,
+        evidence_hash=evidence_hash(papers.evidence),
+        passages=passages,
+        facts=facts,
+        absent={**{one: why for one, why in dossier.ledger.absent.items() if one in _CONTEXT}, **ledger.absent},
+    )
+    return _audited(debate.model_copy(update={"checksum": debate.expected_checksum()}))
+
+
+def _cautions(facts: Facts, cases: tuple[Case, Case], unfit: str | None) -> Iterator[str]:
+    verdict, even = reckoning.advice(facts), reckoning.advice(facts, "debate.even_margin")
+    if "market.price" not in facts:
+        yield "There is no price, so the verdict is on the business alone, and it will not be scored."
+    elif unfit:
+        yield f"Neither side had a value to set against the price. {unfit}"
+    if against := reckoning.at_odds_with(facts):
+        figure = facts[against]
+        yield f"The debate and the numbers disagree: it says {verdict}, and the {figure.label} is {written(figure)}."
+    if verdict is not even:
+        yield f"The weights earned on this company's record turn the verdict. With even weights it would be {even}."
+    for case, other in (cases, cases[::-1]):
+        if not case.points:
+            yield f"The {case.advocate} found nothing on file to open with."
+        if other.points and not case.answer:
+            yield f"The {case.advocate}'s answer did not pass the checks, and was withdrawn."
+
+
+def _audited(debate: DebateData) -> DebateData:
+    report = audit_debate(debate)
+    if not report.passed:
+        raise AuditFailed(f"The debate on {debate.ticker} failed its audit, and has no verdict: {report.findings[0]}.")
+    return debate.model_copy(update={"audit": report})

@@ -1,0 +1,137 @@
+"""A debate as it is stored. It holds all that its audit needs, and its page and its call are made from it."""
+
+import hashlib
+import json
+from datetime import date
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic import model_validator
+
+from delphi.committee.diagnostics.checks import Diagnostic, flags_of
+from delphi.evidence.advocacy import Advocate, Case, Factor, Ruling
+from delphi.evidence.calls import Call, CallKind, Citations, Direction, Exchange, Pick, Side
+from delphi.evidence.claim import Claim, claims_in
+from delphi.evidence.fact import Fact
+from delphi.evidence.frozen import Frozen
+from delphi.evidence.note import AuditReport, PeerEntry, Usage
+from delphi.evidence.passage import Passage
+from delphi.evidence.record import TickerRecord
+from delphi.evidence.references import Evidence
+from delphi.evidence.snapshot import Company
+
+# The fields that repeat a fact, for readers of the JSON.
+HEADLINE = {name: f"debate.{name}" for name in ("margin", "confidence", "weight", "composite")}
+
+
+class Advice(StrEnum):
+    BUY = "BUY"
+    HOLD = "HOLD"
+    SELL = "SELL"
+
+    @property
+    def direction(self) -> Direction:
+        return {"BUY": Direction.BULLISH, "HOLD": Direction.NEUTRAL, "SELL": Direction.BEARISH}[self]
+
+
+class Screened(NamedTuple):
+    """Where the screen put the company."""
+
+    rank: int
+    score: float
+
+
+class DebateData(Frozen):
+    """`margin` runs from −10 for the Bear to +10 for the Bull, and `confidence` from 0 to 100.
+
+    `weight` is the debate's share of a composite. `rank` and `composite` are there when a screen picked the company.
+    `tension` is whether the verdict goes against the numbers. `record` is what the Judge knew of earlier debates.
+    """
+
+    schema_version: Literal[1] = 1
+    kind: Literal["debate"]
+    ticker: str
+    as_of: date
+    verdict: Advice
+    margin: float
+    confidence: float
+    decisive_factor: Factor
+    warnings: tuple[str, ...]
+    tension: bool
+    weight: float
+    rank: int | None = None
+    composite: float | None = None
+    reason: Claim
+    bull: Case
+    bear: Case
+    rulings: tuple[Ruling, Ruling]
+    diagnostics: tuple[Diagnostic, ...]
+    record: TickerRecord
+    disclaimer: str
+    origin: str
+    company: Company
+    peers: tuple[PeerEntry, ...] = ()
+    usage: Usage
+    audit: AuditReport | None = None
+    evidence_hash: str
+    checksum: str = ""
+    passages: dict[str, Passage] = {}
+    facts: dict[str, Fact]
+    absent: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _was_read_in_both_orders(self) -> Self:
+        if [one.read_first for one in self.rulings] != list(Advocate):
+            raise ValueError("it needs one ruling with the Bull read first, and then one with the Bear")
+        return self
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.company.name, self.facts, self.passages)
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return flags_of(self.diagnostics)
+
+    def call(self) -> Call:
+        """What the journal keeps of it."""
+        bull, bear = (Side(case=case.opening, answers=case.answers) for case in (self.bull, self.bear))
+        claims = (claim for _, claim in claims_in((self.bull, self.bear, self.reason)))
+        pick = None
+        if self.rank is not None and self.composite is not None:
+            pick = Pick(rank=self.rank, score=self.facts["debate.screen_score"].number, composite=self.composite)
+        return Call(
+            kind=CallKind.DEBATE,
+            ticker=self.ticker,
+            cik=self.company.cik,
+            as_of=self.as_of,
+            author="debate",
+            mind=self.usage.mind,
+            direction=self.verdict.direction,
+            confidence=self.confidence / 100,
+            evidence_hash=self.evidence_hash,
+            citations=Citations.of(claims, self.evidence, self.usage.withdrawn),
+            unscored_because=None if "market.price" in self.facts else "there was no price to trade at",
+            debate=Exchange(
+                margin=self.margin,
+                decisive_factor=": ".join(filter(None, (self.decisive_factor, self.reason.title))),
+                bull=bull,
+                bear=bear,
+                bull_weight=self.record.bull_weight,
+                warnings=self.warnings,
+            ),
+            pick=pick,
+        )
+
+    def expected_checksum(self) -> str:
+        """Covers all but what the audit recomputes, whose last digits may differ from one processor to another."""
+        recomputed: dict[str, Any] = dict.fromkeys(("checksum", "audit", *HEADLINE), True)
+        recomputed["facts"] = {fact_id: {"value"} for fact_id, fact in self.facts.items() if fact.formula}
+        document = self.model_dump(mode="json", exclude_defaults=True, exclude=recomputed)
+        return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+
+    def to_document(self) -> dict[str, object]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_document(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"

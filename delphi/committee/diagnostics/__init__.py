@@ -1,0 +1,119 @@
+"""Whether a debate was a real one. Each measure and each limit is a fact of its ledger."""
+
+from collections.abc import Sequence
+from datetime import date
+from statistics import median
+
+from delphi.committee.diagnostics import likeness
+from delphi.committee.diagnostics.checks import CHECKS, Diagnostic, Name
+from delphi.committee.diagnostics.quality import data_quality
+from delphi.committee.dossier import Dossier
+from delphi.evidence.advocacy import Advocate, Case
+from delphi.evidence.calls import Call, company_key
+from delphi.evidence.ledger import Ledger
+from delphi.evidence.record import RECENT_DEBATES
+from delphi.evidence.source import Figure, Source
+from delphi.filings.embedders import Embedder
+from engines.verdict import win_rate_p_value
+
+MEASURED_BY = "Delphi's diagnostics"
+LIMITS = {
+    "debate.shared_words_limit": (0.6, "Beyond this, one case is the other with a few words changed."),
+    "debate.shared_citations_limit": (
+        0.75,
+        "Opposed cases may read the same figure differently, but not most of them.",
+    ),
+    "debate.swing_limit": (3.0, "As much as turns a dead heat into a BUY or a SELL."),
+    "debate.win_rate_p_limit": (0.01, "The test is repeated at every debate, so the level is strict."),
+    "debate.repetition_limit": (0.6, "Two of words, meaning and citations all but identical come to this."),
+    "debate.picked_floor": (0.5, "The screen picks on figures that favour the Bull, who should win at least half."),
+    "debate.picked_cap": (0.9, "Even on the screen's picks, a fair debate finds fault with one in ten."),
+    "debate.unpicked_floor": (0.35, "Companies that a user names may lean either way."),
+    "debate.unpicked_cap": (0.65, "Companies that a user names may lean either way."),
+}
+# By the lexicon, and by an embedder, to which any two texts on one company are much alike.
+MEANING_LIMIT, EMBEDDED_LIMIT = 0.7, 0.92
+# Other companies whose latest debates a side's case is set against.
+FEWEST_OTHERS, MOST_OTHERS = 4, 20
+
+
+def diagnose(
+    ledger: Ledger, cases: tuple[Case, Case], dossier: Dossier, earlier: Sequence[Call], embedder: Embedder | None
+) -> tuple[Diagnostic, ...]:
+    """`ledger` holds the margin already. `earlier` are the debates of the same mind, oldest first."""
+    for fact_id, (value, reason) in LIMITS.items():
+        ledger.assume(fact_id, value, reason)
+    limit = EMBEDDED_LIMIT if embedder else MEANING_LIMIT
+    ledger.assume("debate.shared_meaning_limit", limit, "Opposed cases share their subjects, but not what they say.")
+    company, measures = dossier.snapshot.company, _Measures(ledger, dossier.snapshot.as_of)
+    measures.diversity(*cases, embedder)
+    measures.note("confidence", *data_quality(dossier), fact_id="debate.data_quality")
+    measures.details["order"] = "The two readings are averaged, and the swing between them lowers the confidence."
+    measures.win_rate(earlier[-RECENT_DEBATES:])
+    others = {call.company: call for call in earlier if call.company != company_key(company.ticker, company.cik)}
+    for case in cases:
+        measures.repetition(case, sorted(others.values(), key=lambda call: call.as_of)[-MOST_OTHERS:])
+    return tuple(
+        Diagnostic(name=name, tripped=check.is_tripped(ledger.facts), detail=measures.details[name])
+        for name, check in CHECKS.items()
+    )
+
+
+class _Measures:
+    def __init__(self, ledger: Ledger, as_of: date) -> None:
+        self._ledger, self._as_of = ledger, as_of
+        self.details: dict[Name, str] = {}
+
+    def note(self, name: Name, value: float | None, detail: str, fact_id: str | None = None) -> None:
+        self.details[name] = detail
+        fact_id = fact_id or CHECKS[name].measure
+        if value is None:
+            self._ledger.miss(fact_id, detail[0].lower() + detail[1:].removesuffix("."))
+        else:
+            source = Source(provider=MEASURED_BY, known_on=self._as_of, detail=detail)
+            self._ledger.record(fact_id, Figure(value=round(value, 6), source=source))
+
+    def diversity(self, bull: Case, bear: Case, embedder: Embedder | None) -> None:
+        """Of the openings alone, since a good answer takes up the other side's words."""
+        if not (bull.points and bear.points):
+            for name, check in CHECKS.items():
+                if check.flag == "diversity":
+                    self.note(name, None, "Only one side has a case.")
+            return
+        alike, by = likeness.between(bull.opening, bear.opening), "what each sentence says of which subject"
+        if embedder:
+            alike = alike._replace(meaning=likeness.embedded(bull.opening, bear.opening, embedder))
+            by = f"their vectors from {embedder.name}"
+        self.note("words", alike.words, "Of the word stems in either opening, this is the share found in both.")
+        how = f"The cosine of the two openings, by {by}."
+        self.note("meaning", alike.meaning, "An opening says too little to compare." if alike.meaning is None else how)
+        self.note("citations", alike.citations, "Of what either opening cites, this is the share that both do.")
+
+    def win_rate(self, earlier: Sequence[Call]) -> None:
+        """A dead heat is a win for neither, and is left out."""
+        decided = [(call.debate.margin > 0, bool(call.pick)) for call in earlier if call.debate and call.debate.margin]
+        if not decided:
+            return self.note("win_rate", None, "No earlier debate by the same mind was won.")
+        wins, picked = (sum(column) for column in zip(*decided, strict=True))
+        detail = f"The Bull won {wins} of the last {len(decided)} that had a winner, {picked} of them screen picks."
+        for fact_id, count in {"bull_wins": wins, "picked": picked, "unpicked": len(decided) - picked}.items():
+            self.note("win_rate", float(count), detail, f"debate.{fact_id}")
+        groups = ["debate.picked", "debate.unpicked"]
+        floors, caps = ([f"{group}_{end}" for group in groups] for end in ("floor", "cap"))
+        return self._ledger.compute(
+            "debate.win_rate_p", win_rate_p_value, wins="debate.bull_wins", debates=groups, floors=floors, caps=caps
+        )
+
+    def repetition(self, case: Case, others: Sequence[Call]) -> None:
+        """The median, so that a few companies that are truly alike raise no flag."""
+        is_bull = case.advocate is Advocate.BULL
+        name: Name = "bull_repeats" if is_bull else "bear_repeats"
+        sides = (call.debate.bull if is_bull else call.debate.bear for call in others if call.debate)
+        past = [side.case for side in sides if side.case]
+        if not case.points:
+            return self.note(name, None, f"The {case.advocate} has no case.")
+        if len(past) < FEWEST_OTHERS:
+            return self.note(name, None, f"It needs earlier debates on {FEWEST_OTHERS} other companies.")
+        typical = median(likeness.between(case.opening, one).overall for one in past)
+        detail = f"The median likeness, in words, meaning and citations, to its case on {len(past)} other companies."
+        return self.note(name, typical, detail)

@@ -1,0 +1,85 @@
+"""What the Bull, the Bear and the Judge hand back. No type here has a numeric field."""
+
+from enum import StrEnum
+
+from delphi.evidence.claim import Claim
+from delphi.evidence.frozen import Frozen
+
+JUDGE = "Judge"
+
+
+class Advocate(StrEnum):
+    BULL = "Bull"
+    BEAR = "Bear"
+
+    @property
+    def opponent(self) -> "Advocate":
+        return Advocate.BEAR if self is Advocate.BULL else Advocate.BULL
+
+
+class Factor(StrEnum):
+    """What a point is about."""
+
+    VALUATION = "valuation"
+    GROWTH = "growth"
+    PROFITABILITY = "profitability"
+    CASH_FLOW = "cash flow"
+    BALANCE_SHEET = "balance sheet"
+    CAPITAL_ALLOCATION = "capital allocation"
+    SENTIMENT = "market sentiment"
+    FRANCHISE = "franchise"
+
+
+class Grade(StrEnum):
+    POOR = "poor"
+    WEAK = "weak"
+    FAIR = "fair"
+    GOOD = "good"
+    EXCELLENT = "excellent"
+
+
+class Certainty(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+class Point(Frozen):
+    factor: Factor
+    claim: Claim
+
+
+class Case(Frozen):
+    """One side's points, best first, and its answer to the other's best."""
+
+    advocate: Advocate
+    points: tuple[Point, ...]
+    answer: Claim | None = None
+
+    @property
+    def opening(self) -> tuple[Claim, ...]:
+        return tuple(point.claim for point in self.points)
+
+    @property
+    def answers(self) -> tuple[Claim, ...]:
+        return (self.answer,) if self.answer else ()
+
+
+class Grades(Frozen):
+    accuracy: Grade
+    strength: Grade
+    novelty: Grade
+
+
+class Ruling(Frozen):
+    """The Judge's reading of the two cases in one order."""
+
+    read_first: Advocate
+    bull: Grades
+    bear: Grades
+    certainty: Certainty
+    decisive_factor: Factor
+    reason: Claim
+
+    def grades(self, advocate: Advocate) -> Grades:
+        return self.bull if advocate is Advocate.BULL else self.bear

@@ -1,0 +1,102 @@
+"""From a judge's grades to a margin and a confidence, and how far a debate may be trusted."""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+
+from engines.checked import checked
+from engines.errors import InvalidInput, require_between, require_finite
+
+MOST_DEBATES = 1000
+
+
+@checked
+def case_score(accuracy: float, strength: float, novelty: float) -> float:
+    """10 × accuracy / 5 × (0.8 × (strength − 1) + 0.2 × (novelty − 1)) / 4, for grades from 1 to 5.
+
+    Accuracy multiplies, so that neither force nor novelty can make up for a case that the evidence does not bear out.
+    """
+    require_between(1, 5, accuracy=accuracy, strength=strength, novelty=novelty)
+    return accuracy * (4 * (strength - 1) + (novelty - 1)) / 10
+
+
+@checked
+def debate_margin(bull: float, bear: float, bull_weight: float = 0.5) -> float:
+    """(w × the Bull's score − (1 − w) × the Bear's) / the larger of w and 1 − w, where w is the Bull's weight.
+
+    With even weights it is the difference of the scores, and with any it lies between −10 and +10.
+    """
+    require_between(0, 10, bull=bull, bear=bear)
+    require_between(0, 1, bull_weight=bull_weight)
+    return (bull_weight * bull - (1 - bull_weight) * bear) / max(bull_weight, 1 - bull_weight)
+
+
+@checked
+def order_swing(bull_first: float, bear_first: float) -> float:
+    """|the margin when the Bull is read first − the margin when the Bear is|."""
+    require_between(-10, 10, bull_first=bull_first, bear_first=bear_first)
+    return abs(bull_first - bear_first)
+
+
+@checked
+def debate_confidence(certainty: float, margin: float, swing: float) -> float:
+    """100 × the Judge's certainty × (1 + |margin| / 10) / 2 × (1 − swing / 20).
+
+    A dead heat keeps half of the Judge's certainty, and a ruling that the order of reading reverses keeps none.
+    """
+    require_between(0, 1, certainty=certainty)
+    require_between(-10, 10, margin=margin)
+    require_between(0, 20, swing=swing)
+    return 100 * certainty * (1 + abs(margin) / 10) / 2 * (1 - swing / 20)
+
+
+@checked
+def debate_weight(flags: float) -> float:
+    """5% + 5% / 2 ^ flags: a tenth of the composite with no flag, and never less than a twentieth."""
+    require_between(0, math.inf, flags=flags)
+    return 0.05 + 0.05 * math.pow(0.5, flags)
+
+
+@checked
+def debated_score(screen_score: float, margin: float, weight: float) -> float:
+    """(1 − weight) × the screen's score + weight × margin / 5.
+
+    The screen's score is in standard deviations, and the widest margin counts as two of them.
+    """
+    require_finite(screen_score=screen_score)
+    require_between(-10, 10, margin=margin)
+    require_between(0, 1, weight=weight)
+    return (1 - weight) * screen_score + weight * margin / 5
+
+
+@checked
+def win_rate_p_value(wins: float, debates: Sequence[float], floors: Sequence[float], caps: Sequence[float]) -> float:
+    """The exact two-sided binomial test of the Bull's wins, each group of debates having its range of fair rates.
+
+    It is twice the lesser of P(as many wins or more, at the caps) and P(as few or fewer, at the floors), at most 1.
+    """
+    if not len(debates) == len(floors) == len(caps):
+        raise InvalidInput("each group of debates needs one floor and one cap")
+    for count, floor, cap in zip(debates, floors, caps, strict=True):
+        require_between(0, MOST_DEBATES, debates=count)
+        require_between(0, 1, floors=floor)
+        require_between(floor, 1, caps=cap)
+    require_between(0, math.fsum(debates), wins=wins)
+    if any(count != int(count) for count in (wins, *debates)):
+        raise InvalidInput("wins and debates must be whole numbers")
+    counts = [int(count) for count in debates]
+    too_few = _at_most(int(wins), counts, floors)
+    too_many = _at_most(sum(counts) - int(wins), counts, [1 - cap for cap in caps])
+    return min(2 * min(too_few, too_many), 1.0)
+
+
+def _at_most(wins: int, counts: Sequence[int], rates: Sequence[float]) -> float:
+    """P(a sum of independent binomials ≤ wins)."""
+    within = [1.0] * (wins + 1)
+    for group, (count, rate) in enumerate(zip(counts, rates, strict=True), 1):
+        ways = accumulate(range(count), lambda so_far, won: so_far * (count - won) // (won + 1), initial=1)
+        chances = [way * rate**won * (1 - rate) ** (count - won) for won, way in enumerate(ways)]
+        # Of the last group's convolution only the last term is needed.
+        limits = range(wins if group == len(counts) else 0, wins + 1)
+        within = [math.fsum(map(float.__mul__, within[limit::-1], chances)) for limit in limits]
+    return within[-1]
