@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
 
 from engines.checked import checked
 from engines.errors import InvalidInput, require_between, require_finite
@@ -94,8 +93,7 @@ def _at_most(wins: int, counts: Sequence[int], rates: Sequence[float]) -> float:
     """P(a sum of independent binomials ≤ wins)."""
     within = [1.0] * (wins + 1)
     for group, (count, rate) in enumerate(zip(counts, rates, strict=True), 1):
-        ways = accumulate(range(count), lambda so_far, won: so_far * (count - won) // (won + 1), initial=1)
-        chances = [way * rate**won * (1 - rate) ** (count - won) for won, way in enumerate(ways)]
+        chances = [math.comb(count, won) * float(rate) ** won * (1 - rate) ** (count - won) for won in range(count + 1)]
         # Of the last group's convolution only the last term is needed.
         limits = range(wins if group == len(counts) else 0, wins + 1)
         within = [math.fsum(map(float.__mul__, within[limit::-1], chances)) for limit in limits]

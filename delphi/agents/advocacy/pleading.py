@@ -59,7 +59,7 @@ def _point(r: Reader, signs: list[Sign]) -> Point | None:
     quotes = [_quotation(r, one.plea.quote) for one in signs]
     sentences = [*lead.says, lead.plea.so, quotes[0]]
     for sign, quote in zip(rest, quotes[1:], strict=True):
-        sentences += [f"What is more, {_lowered(sign.plea.title)}.", sign.says[0], not quotes[0] and quote]
+        sentences += [f"What is more, {_lowered(sign.plea.title)}.", sign.says[0], "" if quotes[0] else quote]
     claim = r.write(lead.plea.title, *sentences)
     return Point(factor=lead.factor, claim=claim) if claim else None
 

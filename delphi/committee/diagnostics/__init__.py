@@ -32,7 +32,7 @@ LIMITS = {
     "debate.unpicked_cap": (0.65, "Companies that a user names may lean either way."),
 }
 # By the lexicon, and by an embedder, to which any two texts on one company are much alike.
-MEANING_LIMIT, EMBEDDED_LIMIT = 0.7, 0.92
+MEANING_LIMIT, EMBEDDED_LIMIT = 0.8, 0.92
 # Other companies whose latest debates a side's case is set against.
 FEWEST_OTHERS, MOST_OTHERS = 4, 20
 

@@ -15,7 +15,7 @@ from delphi.evidence.sentences import NEGATION, sentences
 from delphi.filings.embedders import Embedder
 from delphi.filings.words import terms
 
-_FEWEST_SENSES = 3
+_FEWEST_SENSES = 4
 _FIGURE = re.compile(r"\S*\d\S*")
 
 
@@ -71,13 +71,13 @@ def _text(claim: Claim) -> str:
 
 
 def _senses(sentence: str) -> list[tuple[str, str]]:
-    """Each subject with each thing that is said of it, so that "margins are thin" is not "margins are wide"."""
+    """Each subject, alone and with what is said of it, so that "margins are thin" is not "margins are wide"."""
     stems = set(terms(sentence))
     subjects, views = (
         [name for name, own in _lexicon()[part].items() if own & stems] for part in ("subjects", "views")
     )
     denied = "not " if NEGATION.search(sentence) else ""
-    return list(product(subjects, [denied + view for view in views]))
+    return list(product(subjects, ["", *(denied + view for view in views)]))
 
 
 def _overlap(a: Set[str], b: Set[str]) -> float:

@@ -75,7 +75,7 @@ class Prose:
         shown = {run.shows for run in written_out if run.shows}
         pieces: list[Piece] = []
         for text, shows in written_out:
-            if shows in self._result.passages:
+            if shows and shows in self._result.passages:
                 pieces.append(Citation(text.strip("[]"), shows))
             else:
                 pieces.append(self.figure(shows) if shows else text)
