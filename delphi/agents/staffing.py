@@ -35,6 +35,10 @@ class Staff:
         named = [one for one in self._seats.values() if _is_model(one)]
         self._speakers = {name: self._speaker(one) for name, one in endpoints(named, terms.get("base_url")).items()}
 
+    def servers(self) -> list[str]:
+        """Where the models are, which the environment can change."""
+        return [speaker.endpoint.url for speaker in self._speakers.values()]
+
     def check(self) -> None:
         """Stop now for what would otherwise stop the run after it has begun to spend."""
         for speaker in self._speakers.values():

@@ -16,8 +16,9 @@ from delphi.errors import BadInput
 from delphi.evidence.fact import Fact
 from delphi.evidence.note import AuditReport, NoteData, State, Usage
 from delphi.evidence.own_model import ModelValue
+from delphi.evidence.snapshot import Snapshot
 from delphi.evidence.update import Update
-from delphi.files import read_model, write_all
+from delphi.files import Location, located, read_model, write_all
 from delphi.public import public
 from delphi.render import text
 from delphi.render.diff_text import earnings_update
@@ -37,21 +38,18 @@ class Note(NoteData):
     @classmethod
     @public
     def load(cls, path: Place) -> Self:
-        """Open a saved note. It is not audited again until `verify` is called."""
-        return read_model(Path(path), cls, "note")
+        """Open a saved note, from a path or an `s3://` address. It is not audited again until `verify` is called."""
+        return read_model(located(path), cls, "note")
 
     @public
-    def save(self, folder: Place, formats: Iterable[str] = ("json", "html"), house: House | None = None) -> list[Path]:
-        """Write `TICKER.json`, `TICKER.html` and any other formats into the folder: all of them whole, or none."""
-        writers: dict[str, Callable[[], str | bytes]] = {
-            "json": self.to_json,
-            "html": lambda: self.to_html(house),
-            "md": lambda: self.to_markdown(house),
-            "xlsx": lambda: self.to_xlsx(house),
-        }
-        if not re.fullmatch(r"\w[\w.-]*", self.ticker):
-            raise BadInput(f"{self.ticker!r} cannot name a file. Make the note again from its ticker.")
-        contents = {Path(folder) / f"{self.ticker}.{name}": writers[name]() for name in check_formats(formats)}
+    def save(
+        self, folder: Place, formats: Iterable[str] = ("json", "html"), house: House | None = None
+    ) -> list[Location]:
+        """Write `TICKER.json`, `TICKER.html` and any other formats into the folder: all of them whole, or none.
+
+        The folder may be an `s3://` address, where each file appears whole. The places are then given as addresses.
+        """
+        contents = {located(folder) / name: content for name, content in files_of(self, formats, house).items()}
         write_all(contents)
         return list(contents)
 
@@ -182,8 +180,20 @@ def diff(old: Note | Place, new: Note | Place) -> Diff:
     return Diff.model_construct(**vars(compare(first, second)))
 
 
-def note_for(assignment: Assignment, ticker: Place, progress: Callable[[State, Usage], None] | None) -> Note:
+def note_for(assignment: Assignment, ticker: Place | Snapshot, progress: Callable[[State, Usage], None] | None) -> Note:
     return Note.model_construct(**vars(assignment.note(ticker, progress)))
+
+
+def files_of(note: Note, formats: Iterable[str], house: House | None) -> dict[str, bytes]:
+    writers: dict[str, Callable[[], bytes]] = {
+        "json": lambda: note.to_json().encode(),
+        "html": lambda: note.to_html(house).encode(),
+        "md": lambda: note.to_markdown(house).encode(),
+        "xlsx": lambda: note.to_xlsx(house),
+    }
+    if not re.fullmatch(r"\w[\w.-]*", note.ticker):
+        raise BadInput(f"{note.ticker!r} cannot name a file. Make the note again from its ticker.")
+    return {f"{note.ticker}.{name}": writers[name]() for name in check_formats(formats)}
 
 
 def check_formats(formats: Iterable[str]) -> list[str]:

@@ -4,12 +4,11 @@ import json
 from collections.abc import Mapping, Sequence
 from datetime import date
 from os import PathLike
-from pathlib import Path
 from typing import Unpack
 
 from delphi.batch import Jobs, Workers
 from delphi.desk.assignment import Sources, check_date
-from delphi.files import write_all
+from delphi.files import Location, located, write_all
 from delphi.portfolio.screen.measures import criteria
 from delphi.portfolio.screen.result import ScreenData
 from delphi.portfolio.screen.screener import Screener
@@ -25,10 +24,10 @@ class Screen(ScreenData):
     """Companies ranked on value, quality, growth and momentum. Its fields are those of its JSON."""
 
     @public
-    def save(self, folder: Place, house: House | None = None) -> list[Path]:
+    def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write `screen.json`, `screen.html` and `screen.csv` into the folder: all of them whole, or none."""
         forms = {"json": self.to_json(), "html": self.to_html(house), "csv": self.to_csv().encode("utf-8-sig")}
-        contents: dict[Path, str | bytes] = {Path(folder) / f"screen.{name}": one for name, one in forms.items()}
+        contents: dict[Location, str | bytes] = {located(folder) / f"screen.{name}": one for name, one in forms.items()}
         write_all(contents)
         return list(contents)
 

@@ -7,8 +7,9 @@ import time
 import uuid
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
+from types import ModuleType
 from typing import Any
 
 from delphi.batch.job import Hand, Job, lost_with
@@ -16,12 +17,12 @@ from delphi.errors import BadInput, SourceUnavailable
 from delphi.extras import require
 from delphi.version import code_digest
 
-# In seconds: to reach the scheduler, for a cluster to be without workers, and for the driver to answer one.
-CONNECT, NO_WORKERS, ANSWER = 10.0, 120.0, 60.0
+# In seconds: to reach the scheduler, and for a cluster to be without workers.
+CONNECT, NO_WORKERS = 10.0, 120.0
 _GLANCE = 1.0
 _ADDRESS = re.compile(r"((tcp|tls)://)?(\[[0-9A-Fa-f:]+\]|[\w.-]+):[0-9]{1,5}")
-# What each thread of this Dask worker has in hand: the run, and its end of it.
-_hands: dict[int, tuple[str, Hand]] = {}
+# The latest run of each thread of this Dask worker.
+_lines: "dict[int, _Line]" = {}
 
 log = logging.getLogger(__name__)
 
@@ -32,17 +33,19 @@ class Cluster:
     def __init__(self, job: Job, address: str) -> None:
         if not _ADDRESS.fullmatch(address):
             raise BadInput("That is not the address of a Dask scheduler. Write it like tcp://10.0.0.5:8786.")
-        self._dask = require("distributed", "dask", "A Dask cluster")
+        self._dask = _distributed()
         self._job, self._address, self._run = job, address, f"delphi-{uuid.uuid4().hex}"
         try:
             self._client = self._dask.Client(address, timeout=CONNECT, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise self._gone() from error
-        self._requests = self._dask.Queue(self._run, self._client)
+        self._queues: dict[str, Any] = {}
+        self._callers: set[str] = set()
         self._threads: dict[str, int] = self._client.nthreads()
         self._staffed, self._closed = time.monotonic(), False
         log.info("The cluster at %s has %d workers.", address, len(self._threads))
-        threading.Thread(target=self._attend, daemon=True).start()
+        self._attendant = threading.Thread(target=self._attend, daemon=True)
+        self._attendant.start()
 
     def width(self) -> int:
         return sum(self._threads.values()) or 1
@@ -50,20 +53,22 @@ class Cluster:
     def submit(self, item: bytes) -> Callable[[], bytes]:
         if self._client.status != "running":
             raise self._gone()
-        return partial(self._wait, self._client.submit(_perform, self._run, code_digest(), item, pure=False))
+        key = f"{self._run}-{uuid.uuid4().hex}"
+        return partial(self._wait, self._client.submit(_perform, self._run, code_digest(), item, key=key))
 
     def close(self) -> None:
         self._closed = True
         if self._client.status == "running":
             with suppress(OSError):
-                self._requests.close()
+                for queue in list(self._queues.values()):
+                    queue.close()
                 self._client.run(_forget, self._run, on_error="ignore")
         self._client.close()
-        for worker in self._threads:
+        for worker in list(self._callers):
             self._job.lose(worker)
 
     def _wait(self, future: Any) -> bytes:
-        while self._client.status == "running":
+        while self._client.status == "running" and self._attendant.is_alive():
             try:
                 reply: bytes = future.result(timeout=_GLANCE)
             except TimeoutError:
@@ -73,6 +78,8 @@ class Cluster:
                     ) from None
             except self._dask.KilledWorker as killed:
                 return lost_with(killed.allowed_failures + 1)
+            except ImportError as error:
+                raise BadInput("A Dask worker cannot import Delphi. Install it on every worker.") from error
             except (CancelledError, OSError):
                 break
             else:
@@ -81,48 +88,68 @@ class Cluster:
 
     def _attend(self) -> None:
         """Answers the workers, and notices those that have gone. If the scheduler goes, `_wait` says so."""
-        looked, callers = time.monotonic(), set[str]()
+        looked = time.monotonic()
         with suppress(Exception):
             while not self._closed:
                 with suppress(TimeoutError):
-                    worker, reply_to, request = self._requests.get(timeout=_GLANCE)
-                    callers.add(worker)
-                    with closing(self._dask.Queue(reply_to, self._client)) as replies:
-                        replies.put(self._job.answer(worker, request))
+                    worker, name, request = self._queue(self._run).get(timeout=_GLANCE)
+                    self._callers.add(worker)
+                    self._queue(name).put(self._job.answer(worker, request))
                 if time.monotonic() - looked >= _GLANCE:
                     self._threads, looked = self._client.nthreads(), time.monotonic()
                     self._staffed = looked if self._threads else self._staffed
-                    for worker in callers - self._threads.keys():
+                    for worker in self._callers - self._threads.keys():
                         self._job.lose(worker)
-                        callers.remove(worker)
+                        self._callers.remove(worker)
+
+    def _queue(self, name: str) -> Any:
+        if name not in self._queues:
+            self._queues[name] = self._dask.Queue(name, self._client)
+        return self._queues[name]
 
     def _gone(self) -> SourceUnavailable:
         return SourceUnavailable(f"No Dask scheduler answers at {self._address}. Check the address, and run again.")
 
 
+class _Line:
+    """A worker's way to the driver: the run's queue of requests, and a queue of its own for the answers."""
+
+    def __init__(self, run: str) -> None:
+        dask = _distributed()
+        self.run, self.hand = run, Hand(self._exchange)
+        self._client, self._worker = dask.get_client(), dask.get_worker().address
+        self._requests, self._answers = (dask.Queue(name, self._client) for name in (run, f"{run}-{uuid.uuid4().hex}"))
+
+    def close(self) -> None:
+        self._requests.close()
+        self._answers.close()
+
+    def _exchange(self, request: bytes) -> bytes:
+        """The scheduler withdraws the tasks of a driver that has died, and then there is no answer to wait for."""
+        self._requests.put((self._worker, self._answers.name, request))
+        while True:
+            with suppress(TimeoutError):
+                return bytes(self._answers.get(timeout=_GLANCE))
+            if not any(str(key).startswith(self.run) for key in self._client.processing().get(self._worker, ())):
+                raise SourceUnavailable("A Dask worker has lost touch with the run. Run it again.")
+
+
 def _perform(run: str, code: str, item: bytes) -> bytes:
     if code != code_digest():
         raise BadInput("A Dask worker has another version of Delphi. Install the same one on every worker.")
-    thread = threading.get_ident()
-    if _hands.get(thread, ("",))[0] != run:
-        from distributed import get_client, get_worker
-
-        _hands[thread] = run, Hand(partial(_exchange, get_client(), get_worker().address, run))
-    return _hands[thread][1].perform(item)
-
-
-def _exchange(client: Any, worker: str, run: str, request: bytes) -> bytes:
-    queue, reply_to = require("distributed", "dask", "A Dask worker").Queue, f"{run}-{uuid.uuid4().hex}"
-    with closing(queue(run, client)) as requests, closing(queue(reply_to, client)) as replies:
-        requests.put((worker, reply_to, request))
-        try:
-            reply: bytes = replies.get(timeout=ANSWER)
-        except TimeoutError:
-            raise SourceUnavailable(f"A Dask worker had no answer from Delphi in {ANSWER:g} seconds.") from None
-    return reply
+    held = _lines.get(threading.get_ident())
+    if held is None or held.run != run:
+        if held:
+            held.close()
+        held = _lines[threading.get_ident()] = _Line(run)
+    return held.hand.perform(item)
 
 
 def _forget(run: str) -> None:
-    for thread, (held, _) in list(_hands.items()):
-        if held == run:
-            _hands.pop(thread, None)
+    for thread, held in list(_lines.items()):
+        if held.run == run:
+            _lines.pop(thread).close()
+
+
+def _distributed() -> ModuleType:
+    return require("distributed", "dask", "A Dask cluster")

@@ -24,6 +24,10 @@ class Central:
         """The worker has died, and will not finish what it began."""
 
 
+def in_worker() -> bool:
+    return line.get() is not None
+
+
 def at_driver(function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
     """Call a function in the driver, with its disk and its environment. Outside a worker this is a plain call."""
     call, ask = partial(function, *args, **kwargs), line.get()

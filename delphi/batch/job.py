@@ -1,6 +1,7 @@
 """What passes between the driver and a worker, whatever carries it. Both ends are the user's own processes."""
 
 import io
+import logging
 import pickle
 import threading
 import traceback
@@ -10,11 +11,22 @@ from functools import cached_property, partial
 from operator import methodcaller
 from typing import Any
 
-from delphi.batch.driver import Central, caller, line
+from delphi.batch.driver import Central, at_driver, caller, in_worker, line
 from delphi.errors import BadInput, DelphiError
 
 # A value and no error, or an error.
 Reply = tuple[Any, Exception | None]
+
+
+class _Relay(logging.Handler):
+    """A worker's log goes wherever the driver's does."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if in_worker():
+            at_driver(logging.getLogger(record.name).log, record.levelno, "%s", self.format(record))
+
+
+_LOG, _RELAY = logging.getLogger("delphi"), _Relay()
 
 
 class Job:
@@ -22,7 +34,7 @@ class Job:
 
     def __init__(self, function: Callable[..., object], context: object) -> None:
         self._centrals: dict[int, Central] = {}
-        self._work = self.pack((function, context))
+        self._work = self.pack((function, context, _LOG.getEffectiveLevel()))
 
     def pack(self, cargo: object) -> bytes:
         packed = io.BytesIO()
@@ -76,7 +88,10 @@ class Hand:
 
     @cached_property
     def _work(self) -> Any:
-        return self._unpack(self.ask(None, None))
+        function, context, level = self._unpack(self.ask(None, None))
+        _LOG.setLevel(level)
+        _LOG.addHandler(_RELAY)
+        return function, context
 
     def _unpack(self, packed: bytes) -> Any:
         try:

@@ -12,7 +12,7 @@ from delphi.desk.assignment import check_date, check_peers
 from delphi.errors import SourceUnavailable
 from delphi.evidence.fact import Facts, ancestry
 from delphi.evidence.snapshot import Snapshot
-from delphi.files import write_all
+from delphi.files import located, write_all
 from delphi.render import text
 from delphi.sources.feed import Feed
 
@@ -55,7 +55,7 @@ def explain(options: Namespace) -> int:
 
 def snapshot(options: Namespace) -> int:
     taken = _snapshot(options, check_peers(options.peers), text=True)
-    write_all({Path(options.out): taken.to_json()})
+    write_all({located(options.out): taken.to_json()})
     if options.json:
         show_json({"ticker": taken.company.ticker, "as_of": str(taken.as_of), "path": options.out})
     else:

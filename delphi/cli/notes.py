@@ -1,96 +1,122 @@
 """`delphi note`: a note on each company, or an estimate of what the models would cost."""
 
+import json
+import os
+import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Iterator
+from contextlib import closing, nullcontext
+from dataclasses import replace
 from pathlib import Path
+from textwrap import indent
+from typing import TypeVar
 
-from delphi.api import notes as api
+from delphi.api.note_batch import Order, write_notes
+from delphi.api.notes import check_formats
+from delphi.api.receipts import Receipts
+from delphi.batch import Outcome, Workers
 from delphi.cli.options import assignment_options
-from delphi.cli.output import AUDIT_FAILED, complain, show, show_json, tell
+from delphi.cli.output import AUDIT_FAILED, complain, show, tell
+from delphi.cli.progress import progress_bars
 from delphi.desk.assignment import Assignment
 from delphi.errors import BadInput, DelphiError
 from delphi.evidence.note import State, Usage
-from delphi.files import write_all
+from delphi.files import located, write_all
+from delphi.journal.inbox import remember
+from delphi.progress import Progress, unwatched
 from delphi.render.house import House
+from delphi.render.index import index
+from delphi.render.usage_text import estimate_text
+from delphi.sources.feed import Place
 from delphi.sources.saved import names_a_file
+
+Result = TypeVar("Result")
 
 
 def run(options: Namespace) -> int:
-    formats, house = api.check_formats(options.format), House(options.house, options.templates)
-    assignment = Assignment(**assignment_options(options))
-    if len(options.tickers) > 1 and (assignment.feed.has_own_files or options.documents or options.assumptions):
+    formats, house = check_formats(options.format), House(options.house, options.templates)
+    if options.scheduler and house.templates:
+        house = replace(house, templates=Path(house.templates).absolute())
+    given = assignment_options(options)
+    assignment, batch = Assignment(**given), _Batch(options)
+    if batch.is_list and (assignment.feed.has_own_files or options.documents or options.assumptions):
         raise BadInput("Your own files describe one company. Give one ticker with them.")
-    batch = _Batch(options)
-    if options.dry_run:
-        _estimate(assignment, batch)
-    else:
-        _write(assignment, batch, formats, house)
-    if options.json and (batch.documents or len(options.tickers) > 1):
-        show_json(batch.documents if len(options.tickers) > 1 else batch.documents[0])
+    # Where lines are already scrolling by on the terminal, a bar would only be in their way.
+    is_told = sys.stdout.isatty() or assignment.staff or not batch.is_list
+    with closing(batch), nullcontext(unwatched) if is_told else progress_bars() as progress:
+        if options.dry_run:
+            _estimate(assignment, batch, progress)
+        else:
+            if assignment.staff:
+                assignment.staff.check()
+            folder, on_state = located(options.out), _say_state if assignment.staff else None
+            receipts = Receipts(folder, given, assignment, formats, house) if batch.is_list else None
+            _write(Order(assignment, folder, formats, house, options.json, receipts, on_state), batch, progress)
+        batch.is_finished = True
     return batch.code
 
 
 class _Batch:
-    """One failed company does not stop the rest. The exit code is the worst."""
+    """One failed company does not stop the rest. The exit code is the worst. JSON is printed as it comes."""
 
     def __init__(self, options: Namespace) -> None:
-        self.options, self.code = options, 0
-        self.tickers = list({one if names_a_file(one) else one.upper(): one for one in options.tickers}.values())
-        self.documents: list[dict[str, object]] = []
+        self.options, self.workers = options, Workers(options.jobs, options.scheduler)
+        named = {one if names_a_file(one) else one.upper(): one for one in options.tickers}.values()
+        # A worker with another disk could not tell a file from a ticker.
+        self.subjects: list[Place] = [Path(one) if os.path.isfile(one) else one for one in named]  # noqa: PTH113
+        self.is_list, self.is_finished = len(options.tickers) > 1, False
+        self.code, self._printed = 0, 0
 
-    @contextmanager
-    def one(self) -> Iterator[None]:
-        try:
-            yield
-        except BrokenPipeError:
-            raise
-        except Exception as error:
-            if self.options.debug:
-                raise
-            complain(error)
+    def successes(self, outcomes: Iterator[Outcome[Place, Result]]) -> Iterator[tuple[Place, Result]]:
+        for outcome in outcomes:
+            if (error := outcome.error) is None or self.options.debug:
+                yield outcome.item, outcome.result()
+                continue
+            complain(error, about=str(outcome.item).partition("?")[0] if self.is_list else "")
             self.code = max(self.code, error.exit_code if isinstance(error, DelphiError) else DelphiError.exit_code)
 
-    def report(self, document: Callable[[], dict[str, object]], words: str) -> None:
-        if self.options.json:
-            self.documents.append(document())
-        else:
+    def report(self, document: str, words: str) -> None:
+        if not self.options.json:
             show(words)
+        elif self.is_list:
+            print("," if self._printed else "[", indent(document, " "), sep="\n", end="")
+        else:
+            print(document)
+        self._printed += 1
+
+    def close(self) -> None:
+        if self.options.json and self.is_list and (self._printed or self.is_finished):
+            print("\n]" if self._printed else "[]")
 
 
-def _write(assignment: Assignment, batch: _Batch, formats: list[str], house: House) -> None:
-    from delphi.render.index import entry, index
-
-    folder, entries = Path(batch.options.out), []
-    if assignment.staff:
-        assignment.staff.check()
-    for ticker in batch.tickers:
-        with batch.one():
-            note = api.note_for(assignment, ticker, partial(_say_state, ticker) if assignment.staff else None)
-            paths = note.save(folder, formats, house)
-            entries.append(entry(note, f"{note.ticker}.html"))
-            if note.status == "vetoed":
-                complain(f"The audit vetoed the note on {note.ticker}: {note.audits[-1].findings[0]}.")
+def _write(order: Order, batch: _Batch, progress: Progress) -> None:
+    entries, made_from = {}, dict[str, Place]()
+    with closing(write_notes(order, batch.subjects, batch.workers, progress)) as outcomes:
+        for subject, (receipt, files, document) in batch.successes(outcomes):
+            # A kept note's call is offered again, for the run that wrote it may have been killed before it got here.
+            if warning := remember([receipt.call], batch.options.journal):
+                complain(warning)
+            if receipt.veto:
+                complain(f"The audit vetoed the note on {receipt.ticker}: {receipt.veto}.")
                 batch.code = AUDIT_FAILED
-            batch.report(note.to_document, f"{note}\n  Wrote {', '.join(map(str, paths))}")
-    if len(entries) > 1 and "html" in formats:
-        write_all({folder / "index.html": index(entries, house)})
+            if earlier := made_from.get(receipt.ticker):
+                complain(f"The note from {subject} replaces the one from {earlier}. Give each its own --out.")
+            made_from[receipt.ticker], entries[receipt.ticker] = subject, receipt.entry
+            paths = ", ".join(str(order.folder / name) for name in receipt.digests)
+            ending = f"Wrote {paths}" if files else f"Kept {paths}, as nothing has changed (--fresh writes it again)"
+            batch.report(document, f"{receipt.summary}\n  {ending}")
+    if len(entries) > 1 and "html" in order.formats:
+        write_all({order.folder / "index.html": index(filter(None, entries.values()), order.house)})
         if not batch.options.json:
-            show(f"Wrote {folder / 'index.html'}")
+            show(f"Wrote {order.folder / 'index.html'}")
 
 
-def _estimate(assignment: Assignment, batch: _Batch) -> None:
-    for ticker in batch.tickers:
-        with batch.one():
-            usage = assignment.estimate(ticker)
-            cost = "its price is not known (give --price)" if usage.cost is None else f"about ${usage.cost:.3f}"
-            words = (
-                f"{usage.calls} calls to {usage.mind}, about {usage.input_tokens:,} tokens in and "
-                f"{usage.output_tokens:,} out; {cost}. Re-asks and a model's own reasoning are extra."
-            )
-            document = {"ticker": ticker, "usage": usage.model_dump(mode="json", exclude_none=True)}
-            batch.report(document.copy, f"{ticker}: {words if usage.calls else 'no model is used, so it is free.'}")
+def _estimate(assignment: Assignment, batch: _Batch, progress: Progress) -> None:
+    estimates = batch.workers.map(Assignment.estimate, batch.subjects, assignment, progress=progress, stage="estimates")
+    with closing(estimates):
+        for ticker, usage in batch.successes(estimates):
+            document = {"ticker": str(ticker), "usage": usage.model_dump(mode="json", exclude_none=True)}
+            batch.report(json.dumps(document, indent=1), f"{ticker}: {estimate_text(usage)}")
 
 
 def _say_state(ticker: str, state: State, usage: Usage) -> None:

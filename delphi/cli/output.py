@@ -23,10 +23,12 @@ def without_secrets(text: str) -> str:
     return _PASSWORD.sub(r"\1\2***", text)
 
 
-def complain(problem: Exception | str) -> None:
-    """One line on stderr, whatever the message quotes."""
+def complain(problem: Exception | str, about: str = "") -> None:
+    """One line on stderr, whatever the message quotes. It names what it is `about`, if the message does not."""
     if not isinstance(problem, DelphiError | str):
         problem = f"unexpected {type(problem).__name__}: {problem}. Run again with --debug for the traceback."
+    if about.lower() not in str(problem).lower():
+        problem = f"{about}: {problem}"
     print(f"delphi: {printable(' '.join(without_secrets(str(problem)).split()))}", file=sys.stderr)
 
 

@@ -1,5 +1,6 @@
 """What the user asked of the desk, checked once and then applied to each company."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import date, datetime
@@ -10,16 +11,20 @@ from delphi.agents.mind import Seat
 from delphi.agents.rules import RuleMind
 from delphi.agents.terms import Terms
 from delphi.analysis.overrides import by_fact_id
+from delphi.batch import at_driver
 from delphi.desk.machine import Desk
 from delphi.desk.reading import search_of
 from delphi.errors import BadInput
 from delphi.evidence.ledger import Overrides
 from delphi.evidence.note import NoteData, State, Usage
+from delphi.evidence.snapshot import Snapshot
 from delphi.filings.embedders import embedder_named
 from delphi.sources.feed import DateOrder, DecimalMark, Feed, Place
 
 if TYPE_CHECKING:
     from delphi.agents.sitting import Sitting
+
+log = logging.getLogger(__name__)
 
 
 class Sources(TypedDict, total=False):
@@ -75,7 +80,12 @@ class Assignment:
         elif terms.get("base_url") or terms.get("anonymise"):
             raise BadInput("A base URL and anonymising are for a language model. Name one with --model PROVIDER/NAME.")
 
-    def note(self, subject: Place, progress: Callable[[State, Usage], None] | None = None) -> NoteData:
+    def snapshot(self, subject: Place) -> Snapshot:
+        snapshot = self.feed.snapshot(subject, self.as_of, self.peers)
+        log.info("Read %s as of %s (%s).", snapshot.company.ticker, snapshot.as_of, snapshot.origin)
+        return snapshot
+
+    def note(self, subject: Place | Snapshot, progress: Callable[[State, Usage], None] | None = None) -> NoteData:
         if self.staff:
             self.staff.check()
         return self._run(subject, progress, rehearse=False)
@@ -93,14 +103,16 @@ class Assignment:
         with self.staff.sitting(rehearse) if self.staff else nullcontext(Sitting()) as sitting:
             yield sitting
 
-    def _run(self, subject: Place, progress: Callable[[State, Usage], None] | None, rehearse: bool) -> NoteData:
-        snapshot = self.feed.snapshot(subject, self.as_of, self.peers)
+    def _run(
+        self, subject: Place | Snapshot, progress: Callable[[State, Usage], None] | None, rehearse: bool
+    ) -> NoteData:
+        snapshot = subject if isinstance(subject, Snapshot) else self.snapshot(subject)
         overrides: Overrides = self._overrides
         if self._assumptions is not None:
             from delphi.analysis.own_model import adopt
             from delphi.sources.model import read_model_file
 
-            snapshot, overrides = adopt(read_model_file(Path(self._assumptions)), snapshot, self._overrides)
+            snapshot, overrides = adopt(at_driver(read_model_file, Path(self._assumptions)), snapshot, self._overrides)
         search = search_of(snapshot.passages, None if rehearse else self.embedder)
         with self.staff.team(rehearse) if self.staff else nullcontext(RuleMind()) as mind:
             on_state = (lambda state: progress(state, mind.usage())) if progress else None

@@ -11,9 +11,11 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
+from delphi.batch import at_driver
 from delphi.errors import BadInput
 from delphi.files import limits
 from delphi.files.limits import Limit
+from delphi.files.places import Location, Url, located
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -27,15 +29,14 @@ class Malformed(ValueError):
     """Content is not what it should be. The message completes "<file> cannot be used: ..."."""
 
 
-def damaged(path: Path, cause: str) -> BadInput:
+def damaged(path: Location, cause: str) -> BadInput:
     return BadInput(f"{path} cannot be used: {cause}. Replace it with a complete copy.")
 
 
-def read_bytes(path: Path, limit: Limit = limits.FILE) -> bytes:
+def read_bytes(path: Location, limit: Limit = limits.FILE) -> bytes:
     """A file's content, plain or gzipped whatever its name."""
     try:
-        with _opened(path) as stream:
-            content = stream.read(limit.size + 1)
+        content = _first_bytes(path, limit.size + 1)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}. Check the path.") from error
     if content.startswith(_GZIP_MAGIC) and len(content) <= limit.size:
@@ -45,13 +46,16 @@ def read_bytes(path: Path, limit: Limit = limits.FILE) -> bytes:
     return content
 
 
-def read_text(path: Path, limit: Limit = limits.FILE) -> str:
+def read_text(path: Location, limit: Limit = limits.FILE) -> str:
     """Text saved as UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
     return _decoded(path, read_bytes(path, limit))
 
 
-def read_json(path: Path, limit: Limit = limits.JSON) -> Any:
-    content = read_bytes(path, limit)
+def read_json(path: Location, limit: Limit = limits.JSON) -> Any:
+    return _json(path, read_bytes(path, limit))
+
+
+def _json(path: Location, content: bytes) -> Any:
     try:
         return parse_json(content if content.isascii() else _decoded(path, content).encode())
     except Malformed as error:
@@ -69,9 +73,10 @@ def parse_json(content: bytes) -> Any:
         raise Malformed(f"it is cut short or is not JSON ({place})") from error
 
 
-def read_model(path: Path, model: type[Model], noun: str) -> Model:
+def read_model(path: Location, model: type[Model], noun: str) -> Model:
     """A saved note or snapshot, refused by name if it is something else or comes from a later Delphi."""
-    document = read_json(path, limits.SAVED)
+    # A worker may have neither the driver's disk nor its keys.
+    document = _json(path, at_driver(read_bytes, path, limits.SAVED))
     version = document.get("schema_version") if isinstance(document, dict) else None
     if not isinstance(version, int):
         raise BadInput(f"{path} is not a Delphi {noun}: it has no schema_version. Check that it is the right file.")
@@ -83,6 +88,15 @@ def read_model(path: Path, model: type[Model], noun: str) -> Model:
         raise damaged(path, f"it is not a valid {noun} ({_first_fault(error)})") from error
 
 
+def _first_bytes(path: Location, most: int) -> bytes:
+    if isinstance(place := located(path), Url):
+        from delphi.files import s3
+
+        return s3.read(place, most)
+    with _opened(place) as stream:
+        return stream.read(most)
+
+
 def _opened(path: Path) -> BufferedReader:
     if not path.is_fifo():
         return path.open("rb")
@@ -92,7 +106,7 @@ def _opened(path: Path) -> BufferedReader:
     return os.fdopen(pipe, "rb")
 
 
-def _unpacked(path: Path, packed: bytes, most: int) -> bytes:
+def _unpacked(path: Location, packed: bytes, most: int) -> bytes:
     """Up to `most` bytes. The gzip module would step through padding a byte at a time, for minutes."""
     content = b""
     for _ in range(limits.GZIP_MEMBERS):
@@ -107,7 +121,7 @@ def _unpacked(path: Path, packed: bytes, most: int) -> bytes:
     raise BadInput(f"{path} joins more than the limit of {limits.GZIP_MEMBERS} gzip files. Unpack it first.")
 
 
-def _decoded(path: Path, content: bytes) -> str:
+def _decoded(path: Location, content: bytes) -> str:
     for encoding in ("utf-16",) if content[:2] in _UTF16_MARKS else ("utf-8-sig", "cp1252"):
         with suppress(UnicodeDecodeError):
             return content.decode(encoding)

@@ -2,25 +2,58 @@
 
 import gzip
 import os
+import re
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from threading import get_ident
+from typing import TypeVar
 
 from delphi.errors import BadInput
+from delphi.files.places import Location, Url, located
+
+Place = TypeVar("Place", bound=Location)
+
+_DRAFT = re.compile(r"\..+\.\d+\.part")
+# A draft lasts milliseconds, so one that has stood for this many seconds has lost its writer.
+_ABANDONED = 2.0
 
 
-def write_all(contents: Mapping[Path, str | bytes]) -> None:
-    """Write every file beside its place, and move them in only when all are whole. A `.gz` name is gzipped."""
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.{get_ident()}.part") for path in contents}
+def write_all(contents: Mapping[Place, str | bytes]) -> None:
+    """On a disk, all the files are written whole or none is; on S3, each is. A `.gz` name is gzipped."""
+    files: dict[Path, bytes] = {}
+    for given, content in contents.items():
+        place, data = located(given), content.encode() if isinstance(content, str) else content
+        data = gzip.compress(data, mtime=0) if place.suffix == ".gz" else data
+        if isinstance(place, Url):
+            from delphi.files import s3
+
+            s3.write(place, data)
+        else:
+            files[place] = data
+    _move_in(files)
+
+
+def sweep(folder: Location) -> None:
+    """Remove the drafts of a process that was killed as it wrote."""
+    with suppress(OSError, ValueError):
+        drafts = [] if isinstance(folder, Url) else [one for one in folder.glob(".*") if _DRAFT.fullmatch(one.name)]
+        for draft in drafts:
+            with suppress(OSError):
+                time.sleep(min(max(draft.stat().st_mtime + _ABANDONED - time.time(), 0), _ABANDONED))
+                draft.unlink()
+
+
+def _move_in(files: Mapping[Path, bytes]) -> None:
+    """Write every file beside its place, and move them in only when all are whole."""
+    drafts = {path: path.parent / f".{path.name}.{os.getpid()}.{get_ident()}.part" for path in files}
     try:
         for path, draft in drafts.items():
             if path.is_dir():
                 raise BadInput(f"{path} is a folder, so it cannot be written. Move it or choose another place.")
             path.parent.mkdir(parents=True, exist_ok=True)
-            given = contents[path]
-            content = given.encode() if isinstance(given, str) else given
-            draft.write_bytes(gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
+            draft.write_bytes(files[path])
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:

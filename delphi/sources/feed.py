@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from delphi.errors import BadInput
 from delphi.evidence.snapshot import Snapshot
+from delphi.files import located
 from delphi.sources.fixtures import fixture_snapshot, fixture_tickers
 from delphi.sources.saved import names_a_file, saved_snapshot
 from delphi.sources.tickers import normalise_ticker
@@ -122,9 +123,10 @@ class Feed:
         self, subject: Place, as_of: date | None, peers: Sequence[str] | None, text: bool, lean: bool
     ) -> Snapshot | None:
         if names_a_file(subject):
+            place = located(subject)
             if self._folder or self.live:
-                raise BadInput(f"{subject} is a saved snapshot, which holds its own data. Leave out --data and --live.")
-            return saved_snapshot(Path(subject), as_of, peers)
+                raise BadInput(f"{place} is a saved snapshot, which holds its own data. Leave out --data and --live.")
+            return saved_snapshot(place, as_of, peers)
         if self._folder or self.live:
             if as_of is None and self.prices is not None:
                 as_of = self._own_files.last_price_day(str(subject))

@@ -3,23 +3,24 @@
 import os
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 
 from delphi.errors import BadInput
 from delphi.evidence.snapshot import Relation, Snapshot
-from delphi.files import damaged, read_model
+from delphi.files import Location, damaged, is_url, read_model
 from delphi.sources.plausibility import check_plausible
 from delphi.sources.replies import Malformed
 from delphi.sources.tickers import normalise_ticker
 
 
 def names_a_file(subject: str | os.PathLike[str]) -> bool:
-    """A path object, a file that exists, or a name that no ticker could have."""
+    """A path object, a URL, a file that exists, or a name that no ticker could have."""
+    if not isinstance(subject, str) or is_url(subject):
+        return True
     # Unlike Path.is_file, this does not raise on a name that is too long.
-    return not isinstance(subject, str) or subject.lower().endswith((".json", ".gz")) or os.path.isfile(subject)  # noqa: PTH113
+    return subject.lower().endswith((".json", ".gz")) or os.path.isfile(subject)  # noqa: PTH113
 
 
-def read_snapshot(path: Path, model: type[Snapshot] = Snapshot) -> Snapshot:
+def read_snapshot(path: Location, model: type[Snapshot] = Snapshot) -> Snapshot:
     snapshot = read_model(path, model, "snapshot")
     try:
         check_plausible(snapshot)
@@ -28,7 +29,7 @@ def read_snapshot(path: Path, model: type[Snapshot] = Snapshot) -> Snapshot:
     return snapshot
 
 
-def saved_snapshot(path: Path, as_of: date | None, peers: Sequence[str] | None) -> Snapshot:
+def saved_snapshot(path: Location, as_of: date | None, peers: Sequence[str] | None) -> Snapshot:
     """It refuses any other date, and offers only the peers that were saved with it."""
     if path.suffix.lower() in (".csv", ".xlsx"):
         raise BadInput(f"{path} is not a saved snapshot. Give a name for the company, and the file with --statements.")

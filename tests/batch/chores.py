@@ -1,9 +1,12 @@
 """Work for the workers to import."""
 
+import logging
 import os
 import signal
 import time
+from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from delphi.batch import Central, at_driver
 from delphi.errors import SourceUnavailable
@@ -35,12 +38,41 @@ def scaled(factor, item):
 
 def remember(memory, item):
     memory.append(item)
+    logging.getLogger("delphi.chores").info("Took %s.", item)
     return os.getpid(), at_driver(os.getpid), len(memory)
 
 
 def tallied(tally, item):
     """The item "poison" kills every worker that takes it, and a path kills the first."""
     tally.add(item)
-    if item == "poison" or (isinstance(item, Path) and not item.exists() and item.touch() is None):
+    _die_once(item)
+    if item == "poison":
         os.kill(os.getpid(), signal.SIGKILL)
     return item
+
+
+def spend(context, item):
+    """A call of up to 400 tokens uses 100. A path kills the first worker that takes it, with its call in flight."""
+    budget, price = context
+    with budget.hold(price, 100, 300, 300):
+        _die_once(item)
+        time.sleep(0.02)
+        budget.charge(price, 50, 50)
+
+
+def fetch(_, item):
+    """Asks the SEC with a cache that no other worker sees."""
+    from delphi.sources.live.cache import Cache
+    from delphi.sources.live.services import SEC
+    from delphi.sources.live.settings import Settings
+    from delphi.sources.live.transport import Transport
+
+    with TemporaryDirectory() as own, closing(Cache(Path(own))) as cache:
+        transport = Transport(Settings.from_environment(), cache)
+        return [transport.get(SEC, f"https://data.sec.gov/{item}/{page}") for page in range(8)]
+
+
+def _die_once(item):
+    if isinstance(item, Path) and not item.exists():
+        item.touch()
+        os.kill(os.getpid(), signal.SIGKILL)

@@ -60,7 +60,7 @@ def add_models(command: argparse.ArgumentParser, dry_run: bool = True, embedding
     add("--context", type=int, metavar="TOKENS", help="the model's context window, to which prompts are cut")
     add("--timeout", type=float, metavar="SECONDS", help="how long to wait for a call (default: 180, or 900 if local)")
     add("--anonymise", "--anonymize", action="store_true", help="hide names, tickers and dates from the model")
-    add("--fresh", action="store_true", help="ask again, and replace the cached replies")
+    add("--fresh", action="store_true", help="do finished work again, and replace the cached replies")
     if embeddings:
         add("--embeddings", metavar="NAME", help=EMBEDDINGS)
         add("--embeddings-url", metavar="URL", help=EMBEDDINGS_URL)

@@ -10,6 +10,8 @@ from delphi.cli.arguments.groups import (
     add_sources,
     count,
 )
+from delphi.cli.arguments.journal import add_journal
+from delphi.cli.arguments.workers import add_workers
 
 
 def declare(command: Command) -> None:
@@ -20,10 +22,13 @@ def declare(command: Command) -> None:
         "NVDA --out out",
         "AAPL MSFT --set wacc=0.09 --set terminal_growth=0.03",
         "NVDA --model anthropic/claude-sonnet-5-5 --budget 0.50",
+        "snapshots/*.json.gz --jobs all --format json --out s3://research/notes",
     )
     note.add_argument("tickers", nargs="+", metavar="TICKER", help="a ticker, a CIK, or a saved snapshot's file")
     add_sources(note)
-    note.add_argument("--out", default="out", metavar="DIR", help="the folder to write into (default: out)")
+    note.add_argument(
+        "--out", default="out", metavar="DIR", help="the folder or s3:// address to write into (default: out)"
+    )
     note.add_argument(
         "--format", default="json,html", metavar="LIST", help="any of json,html,md,xlsx (default: json,html)"
     )
@@ -33,6 +38,8 @@ def declare(command: Command) -> None:
     add_settings(note)
     add_peers(note)
     add_models(note)
+    add_workers(note)
+    add_journal(note)
 
     passages = command(
         "passages",
@@ -92,7 +99,7 @@ def declare(command: Command) -> None:
         "snapshot", "commands.snapshot", "save a run's inputs, for delphi note to read later", "MSFT --out msft.json.gz"
     )
     snapshot.add_argument("ticker", metavar="TICKER")
-    snapshot.add_argument("--out", required=True, metavar="FILE", help="the file to write")
+    snapshot.add_argument("--out", required=True, metavar="FILE", help="the file or s3:// address to write")
     add_sources(snapshot)
     add_peers(snapshot)
 

@@ -1,7 +1,6 @@
 """One company's measures on one day: all that the ranking needs of it."""
 
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, model_validator
@@ -11,6 +10,7 @@ from delphi.evidence.fact import Fact, ancestry
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.ledger import Ledger
 from delphi.evidence.snapshot import Company, Snapshot
+from delphi.files import Location
 from delphi.portfolio.screen.measures import measures
 from delphi.portfolio.screen.result import Lack
 from delphi.sources.saved import read_snapshot
@@ -92,5 +92,5 @@ def _revenue_only(year: Any) -> Any:
     return year
 
 
-def read_essentials(path: Path) -> Snapshot:
+def read_essentials(path: Location) -> Snapshot:
     return read_snapshot(path, _Essentials)

@@ -7,20 +7,21 @@ from pathlib import Path
 
 from delphi.batch import Workers
 from delphi.errors import DelphiError, SourceUnavailable
+from delphi.files import is_url, located, stamp
 from delphi.home import home
-from delphi.portfolio.screen.cache import ProfileCache, file_stamp, folder_stamp
+from delphi.portfolio.screen.cache import ProfileCache, folder_stamp
 from delphi.portfolio.screen.profile import Profile, profile_of, read_essentials
 from delphi.portfolio.screen.result import Skipped
 from delphi.progress import Progress
 from delphi.sources.feed import Feed
 
-# A ticker or the absolute path of a saved snapshot, and a day. With none, it is the subject's own last day.
+# A ticker or the absolute path or URL of a saved snapshot, and a day. With none, it is the subject's own last day.
 Wanted = tuple[str, date | None]
 _log = logging.getLogger(__name__)
 
 
 def is_saved(subject: str) -> bool:
-    return Path(subject).is_absolute()
+    return is_url(subject) or Path(subject).is_absolute()
 
 
 def profiles(
@@ -28,7 +29,7 @@ def profiles(
 ) -> dict[Wanted, Profile | Skipped]:
     """The services have a cache of their own, and a fixture is quick to read."""
     cache, of_folder = ProfileCache(home()), folder_stamp(feed.shelf.root) if feed.shelf else ""
-    stamps = {subject: file_stamp(Path(subject)) if is_saved(subject) else of_folder for subject in wanted}
+    stamps = {subject: stamp(located(subject)) if is_saved(subject) else of_folder for subject in wanted}
     found: dict[Wanted, Profile | Skipped] = {}
     jobs = []
     for subject, days in wanted.items():
@@ -57,7 +58,7 @@ def _on_each_day(feed: Feed, job: tuple[str, Sequence[date | None]]) -> list[Pro
 def _profile(feed: Feed, wanted: Wanted) -> Profile:
     subject, day = wanted
     if is_saved(subject):
-        return profile_of(read_essentials(Path(subject)))
+        return profile_of(read_essentials(located(subject)))
     return profile_of(feed.snapshot(subject, day, (), text=False, lean=True))
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from delphi.analysis.fitness import STALE_PRICE_DAYS
 from delphi.errors import BadInput
+from delphi.files import Location, Url, located
 from delphi.sources.feed import Feed, Place
 from delphi.sources.fixtures import fixture_tickers
 from delphi.sources.membership import Constituent, Membership, Roll
@@ -93,7 +94,8 @@ class Universe:
         return LiveData()
 
     def _expanded(self, subject: Place) -> list[Constituent]:
-        path = Path(subject)
+        if isinstance(path := located(subject), Url):
+            return _in_bucket(path)
         if path.suffix.lower() in _LISTS:
             return _listed(path)
         # A folder that happens to be called NVDA must not hide the ticker.
@@ -127,7 +129,19 @@ def _ticker(written: str) -> Constituent:
     return Constituent(written, written, doubt="It is not a ticker. Give a symbol such as NVDA, BRK-B or SHEL.L.")
 
 
-def _file(path: Path) -> Constituent:
+def _in_bucket(url: Url) -> list[Constituent]:
+    from delphi.files import s3
+
+    if not (saved := [one for one in ([url] if url.lower().endswith(_SAVED) else s3.inside(url)) if _is_saved(one)]):
+        raise BadInput(f"{url} holds no saved snapshot. Check the address.")
+    return list(map(_file, saved))
+
+
+def _is_saved(path: Location) -> bool:
+    return path.name.lower().endswith(_SAVED) and not path.name.startswith(".")
+
+
+def _file(path: Location) -> Constituent:
     return Constituent(path.name, str(path.absolute()))
 
 
@@ -150,4 +164,4 @@ def _snapshots_in(folder: Path) -> Iterator[Constituent]:
         paths = sorted(folder.iterdir())
     except OSError as error:
         raise BadInput(f"{folder} cannot be read: {error.strerror}. Check its permissions.") from error
-    return (_file(one) for one in paths if one.name.lower().endswith(_SAVED) and not one.name.startswith("."))
+    return map(_file, filter(_is_saved, paths))

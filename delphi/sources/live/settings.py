@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from delphi.addresses import is_server_address
+from delphi.batch import at_driver
 from delphi.errors import BadInput
 from delphi.home import home
 
@@ -38,7 +39,8 @@ class Settings:
 
     @classmethod
     def from_environment(cls) -> "Settings":
-        return cls(home(), contact(), key("FRED_API_KEY"), key("FINNHUB_API_KEY"), mirror())
+        """A worker asks whom the driver would ask, and in its name, but with keys of its own."""
+        return cls(home(), at_driver(contact), key("FRED_API_KEY"), key("FINNHUB_API_KEY"), at_driver(mirror))
 
     def address(self, url: str) -> str:
         """Where a request goes: `https://host/path` itself, or `<mirror>/host/path`."""

@@ -5,14 +5,16 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
+from delphi.batch import at_driver, in_worker
+from delphi.home import home
 from delphi.sources.live.cache import Cache
 from delphi.sources.live.services import SEC, Absent, Failure, Service, empty
-from delphi.sources.live.settings import Settings
+from delphi.sources.live.settings import Clock, Settings
 
 ATTEMPTS = 3
 LONGEST_WAIT = 30.0
@@ -68,6 +70,12 @@ def require_data(body: bytes) -> None:
         raise empty()
     if _WEB_PAGE.match(body) and not _REPORT.search(body):
         raise Failure("sent a web page in place of data")
+
+
+def _book_for_worker(service: Service) -> float:
+    """Workers may share neither a disk nor a clock, so all their turns are booked by the driver's."""
+    with closing(Cache(home())) as cache:
+        return cache.book_turn(service.name, Clock().now().timestamp(), service.spacing)
 
 
 class Transport:
@@ -132,7 +140,11 @@ class Transport:
 
     def _wait_turn(self, service: Service) -> None:
         clock = self.settings.clock
-        if self._cache is not None and service.spacing:
+        if self._cache is None or not service.spacing:
+            return
+        if in_worker():
+            clock.sleep(at_driver(_book_for_worker, service))
+        else:
             clock.sleep(self._cache.book_turn(service.name, clock.now().timestamp(), service.spacing))
 
     def _seconds(self, retry_after: str | None) -> float | None:

@@ -1,0 +1,123 @@
+"""Notes on many companies. Workers research and render them, and the driver alone writes them."""
+
+import json
+import logging
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from delphi.api.notes import files_of, note_for
+from delphi.api.receipts import Receipt, Receipts, digest
+from delphi.batch import Outcome, Workers, at_driver
+from delphi.desk.assignment import Assignment
+from delphi.errors import DelphiError
+from delphi.evidence.calls import note_call
+from delphi.evidence.note import State, Usage
+from delphi.evidence.snapshot import Snapshot
+from delphi.files import Location, located, read_text, stamp, sweep, write_all
+from delphi.progress import Progress
+from delphi.render.house import House
+from delphi.render.index import entry
+from delphi.sources.feed import Place
+from delphi.sources.saved import names_a_file
+
+# After this many notes in a row cannot be written, the fault is the folder's, and more work would be wasted.
+_MOST_UNWRITTEN = 3
+
+log = logging.getLogger(__name__)
+
+
+class Made(NamedTuple):
+    """`files` is empty for a note that an earlier run left in place, and `document` unless it was asked for."""
+
+    receipt: Receipt
+    files: Mapping[str, bytes]
+    document: str
+
+
+@dataclass(frozen=True)
+class Order:
+    """What is wanted of each company. With `receipts`, a note that is already in the folder is not made again."""
+
+    assignment: Assignment
+    folder: Location
+    formats: Sequence[str]
+    house: House
+    documents: bool = False
+    receipts: Receipts | None = None
+    on_state: Callable[[str, State, Usage], None] | None = None
+
+
+def write_notes(
+    order: Order, subjects: Sequence[Place], workers: Workers, progress: Progress
+) -> Generator[Outcome[Place, Made], None, None]:
+    """Each outcome comes once its files are in place."""
+    sweep(order.folder)
+    written, unwritten = set[str](), 0
+    with closing(workers.map(_make, subjects, order, progress=progress, stage="notes")) as outcomes:
+        for outcome in outcomes:
+            if outcome.value and not outcome.value.files and outcome.value.receipt.ticker in written:
+                # Its files were looked at before another snapshot of the same company replaced them.
+                [outcome] = Workers().map(_make, [outcome.item], order)
+            if (made := outcome.value) and made.files:
+                try:
+                    _save(order, outcome.item, made)
+                except DelphiError as error:
+                    if (unwritten := unwritten + 1) == _MOST_UNWRITTEN:
+                        raise type(error)(f"{error} The run stops here; run it again to finish.") from error
+                    outcome = Outcome(outcome.item, error=error)
+                else:
+                    written.add(made.receipt.ticker)
+                    unwritten = 0
+            yield outcome
+
+
+def _save(order: Order, subject: Place, made: Made) -> None:
+    """The receipt goes first, and counts only once the files match it. So no kill leaves a note without one."""
+    if order.receipts is not None:
+        order.receipts.keep(subject, made.receipt)
+    write_all({order.folder / name: content for name, content in made.files.items()})
+
+
+def _make(order: Order, subject: Place) -> Made:
+    if order.receipts is None:
+        return _afresh(order, subject, subject, "")
+    source: Place | Snapshot = subject
+    if names_a_file(subject):
+        inputs = at_driver(stamp, located(subject))
+    elif order.assignment.feed.live:
+        # Only asking the services shows whether their answers have changed.
+        source = order.assignment.snapshot(subject)
+        inputs = digest(source.to_json().encode())
+    else:
+        inputs = str(subject)
+    receipt = order.receipts.find(subject, inputs)
+    if receipt is None or (order.documents and "json" not in order.formats):
+        return _afresh(order, subject, source, inputs)
+    log.info("The note on %s is already in %s.", receipt.ticker, order.folder)
+    saved = order.folder / f"{receipt.ticker}.json"
+    return Made(receipt, {}, _printed(json.loads(at_driver(read_text, saved))) if order.documents else "")
+
+
+def _afresh(order: Order, subject: Place, source: Place | Snapshot, inputs: str) -> Made:
+    def on_state(state: State, usage: Usage) -> None:
+        if order.on_state:
+            at_driver(order.on_state, str(subject), state, usage)
+
+    note = note_for(order.assignment, source, on_state)
+    files = files_of(note, order.formats, order.house)
+    receipt = Receipt(
+        inputs=inputs,
+        ticker=note.ticker,
+        digests={name: digest(content) for name, content in files.items()},
+        summary=str(note),
+        veto=str(note.audits[-1].findings[0]) if note.status == "vetoed" else None,
+        entry=entry(note, f"{note.ticker}.html") if "html" in order.formats else None,
+        call=note_call(note),
+    )
+    return Made(receipt, files, _printed(note.to_document()) if order.documents else "")
+
+
+def _printed(document: object) -> str:
+    return json.dumps(document, indent=1, allow_nan=False)

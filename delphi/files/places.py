@@ -1,0 +1,82 @@
+"""Where a file is: on a disk, or in an S3 bucket."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from delphi.errors import BadInput
+
+# A `Path` made of an S3 address has lost a slash, and must not pass for a folder called "s3:".
+_URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+(?=://)|s3):(/.*)", re.DOTALL)
+_BUCKET_AND_KEY = re.compile(r"//[\w.-]{1,255}(/[^\x00-\x1f\x7f?]{1,1024})?", re.ASCII)
+# Deeper than any folder that Delphi reads, and an end to a link that leads in a circle.
+_DEEPEST = 6
+
+
+class Url(str):
+    """`s3://bucket/key`, with as much of a path's behaviour as Delphi needs."""
+
+    __slots__ = ()
+
+    def __truediv__(self, name: str) -> "Url":
+        return Url(f"{self}/{name}")
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self).name
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self).suffix
+
+    def absolute(self) -> "Url":
+        return self
+
+
+Location = Path | Url
+
+
+def is_url(place: str | os.PathLike[str]) -> bool:
+    return _URL.fullmatch(os.fspath(place)) is not None
+
+
+def located(place: str | os.PathLike[str]) -> Location:
+    """A refusal does not repeat the URL, which may hold a key."""
+    if (url := _URL.fullmatch(os.fspath(place))) is None:
+        return Path(place)
+    scheme, rest = url.groups()
+    if scheme.lower() != "s3":
+        raise BadInput(
+            f"Delphi keeps files in a folder or on S3, not on {scheme[:20]}://. Give a path or s3://BUCKET/KEY."
+        )
+    if not _BUCKET_AND_KEY.fullmatch(rest := rest.rstrip("/")):
+        raise BadInput(
+            "That is not an S3 address. Write it like s3://BUCKET/KEY, and put any keys in AWS_ACCESS_KEY_ID and "
+            "AWS_SECRET_ACCESS_KEY and the server in AWS_ENDPOINT_URL."
+        )
+    return Url(f"s3:{rest}")
+
+
+def stamp(place: Location) -> str:
+    """It changes whenever the file does or, for a folder, anything in it. It is empty where there is nothing."""
+    if isinstance(place, Url):
+        from delphi.files import s3
+
+        return s3.stamp(place)
+    lines = "\n".join(_statuses(os.path.realpath(place), _DEEPEST))
+    return lines and hashlib.sha256(ascii(lines).encode()).hexdigest()
+
+
+def _statuses(path: str, depth: int) -> Iterator[str]:
+    """A program can set the time of writing back, but not the time of change."""
+    try:
+        if os.path.isdir(path):  # noqa: PTH112 - pathlib would take most of the time in a folder of thousands
+            for inside in sorted(entry.path for entry in os.scandir(path)) if depth else ():
+                yield from _statuses(inside, depth - 1)
+        else:
+            status = os.stat(path)  # noqa: PTH116
+            yield f"{path} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    except OSError:
+        return
