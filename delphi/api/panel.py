@@ -7,17 +7,20 @@ from typing import Self, Unpack
 
 from delphi.agents.sitting import RULES, Sitting
 from delphi.analysis.overrides import by_fact_id
+from delphi.api.edited import unless_edited
 from delphi.committee.dossier import Dossier
 from delphi.committee.panel import ROLES, PanelData, Roster, SeatedPanel, read_roster
+from delphi.committee.panel.audit import audit_panel
 from delphi.committee.panel.result import ANALYST
-from delphi.desk.assignment import Assignment, Options
+from delphi.desk.assignment import Assignment, Options, Sources
 from delphi.errors import BadInput
+from delphi.evidence.note import AuditReport
 from delphi.evidence.record import TrackRecord
 from delphi.files import read_model, write_all
 from delphi.public import public
 from delphi.render.house import House
 from delphi.render.panel_text import panel_text
-from delphi.sources.feed import Place
+from delphi.sources.feed import Feed, Place
 
 _UNREAD = ("documents", "embeddings", "embeddings_url", "peers", "assumptions")
 
@@ -43,7 +46,16 @@ class Panel(PanelData):
         """One self-contained page."""
         from delphi.render.panel_page import panel_page
 
-        return panel_page(self, house)
+        with unless_edited("panel", lambda: self.verify().passed):
+            return panel_page(self, house)
+
+    @public
+    def verify(self, **sources: Unpack[Sources]) -> AuditReport:
+        """Audit the panel again, recomputing every figure. Given sources, check the sourced figures against them."""
+        if not (feed := Feed(**sources)).is_given:
+            return audit_panel(self, self.evidence)
+        snapshot = feed.snapshot(self.ticker, self.as_of, peers=(), text=False)
+        return audit_panel(self, self.evidence, Dossier(snapshot).evidence, feed.live)
 
     def __str__(self) -> str:
         return panel_text(self)

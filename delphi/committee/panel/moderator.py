@@ -14,7 +14,7 @@ SIDES = {Direction.BULLISH: "bulls", Direction.BEARISH: "bears"}
 # The part of a side's votes that still counts.
 KEPT = {Severity.MINOR: 1.0, Severity.MATERIAL: 0.7, Severity.SEVERE: 0.4}
 # The part of the other side's findings, by weight, that rests on facts which no member of this side reads.
-UNREAD = {Severity.SEVERE: 0.9, Severity.MATERIAL: 2 / 3}
+UNREAD = {Severity.SEVERE: 0.95, Severity.MATERIAL: 0.8}
 
 
 class Voice(NamedTuple):

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StrictBool, StringConstraints, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StringConstraints, model_validator
 
 from delphi.evidence.calls import Direction
 from delphi.evidence.frozen import Frozen
@@ -14,10 +14,17 @@ MOST_TESTS = 30
 # or of the size of its only one.
 _SLACK_OF_GAP, _SLACK_OF_EDGE = 0.5, 0.25
 
+
+def _on_one_line(text: object) -> object:
+    """Also mends the no-break spaces of text that was copied from a web page."""
+    return " ".join(text.split()) if isinstance(text, str) else text
+
+
+_ONE_LINE = BeforeValidator(_on_one_line)
 Number = Annotated[float, Field(strict=True)]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60, pattern=r"^\P{C}*$")]
-Finding = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
-Sentence = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=60, pattern=r"^\P{C}*$"), _ONE_LINE]
+Finding = Annotated[str, StringConstraints(min_length=1, max_length=120), _ONE_LINE]
+Sentence = Annotated[str, StringConstraints(min_length=1, max_length=300), _ONE_LINE]
 
 
 class Business(StrEnum):
@@ -118,7 +125,7 @@ class Test(Frozen):
 
 class Avoids(Frozen):
     businesses: tuple[Business, ...]
-    because: Annotated[Sentence, Field(min_length=1)]
+    because: Sentence
 
 
 class Needs(Frozen):
@@ -126,7 +133,7 @@ class Needs(Frozen):
 
     fact: Name
     least: Number
-    because: Annotated[Sentence, Field(min_length=1)]
+    because: Sentence
 
 
 class Persona(Frozen):
@@ -135,18 +142,13 @@ class Persona(Frozen):
     version: Literal[1] = 1
     name: Name | None = None
     style_of: Name | None = None
-    group: Name
+    group: Annotated[Name, AfterValidator(str.lower)]
     regimes: tuple[Regime, ...] = tuple(Regime)
     premise: Premise | None = None
-    philosophy: str = Field(min_length=1, max_length=2000)
+    philosophy: Annotated[str, StringConstraints(min_length=1, max_length=2000), _ONE_LINE]
     avoids: Avoids | None = None
     needs: Needs | None = None
     tests: tuple[Test, ...] = Field(alias="test", min_length=1, max_length=MOST_TESTS)
-
-    @field_validator("philosophy")
-    @classmethod
-    def _on_one_line(cls, text: str) -> str:
-        return " ".join(text.split())
 
     @model_validator(mode="after")
     def _is_named_once(self) -> Self:

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from datetime import date
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from delphi.committee.panel.persona import Premise, Regime
 from delphi.errors import BadInput
@@ -70,6 +72,12 @@ class Opinion(Frozen):
     readings: tuple[Reading, ...]
     record: AnalystRecord = AnalystRecord()
     formed_on: date
+
+    @model_validator(mode="after")
+    def _abstains_or_has_conviction(self) -> Self:
+        if (self.direction is Stance.ABSTAIN) != (self.conviction is None):
+            raise ValueError("an opinion has a conviction unless it abstains")
+        return self
 
     @property
     def view(self) -> View | None:

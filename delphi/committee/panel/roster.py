@@ -60,9 +60,9 @@ def read_roster(folder: str | PathLike[str] | None = None, analysts: Sequence[st
         return roster
     names = analysts.split(",") if isinstance(analysts, str) else analysts
     wanted = {name.strip().lower() for name in names} - {""}
-    for name in sorted(wanted - roster.keys() - {group.lower() for group in groups}) if wanted else [""]:
+    for name in sorted(wanted - roster.keys() - set(groups)) if wanted else [""]:
         raise BadInput(f"{name[:40]!r} is not an analyst or a group. Choose from {', '.join(roster)}.")
-    return {key: persona for key, persona in roster.items() if {key, persona.group.lower()} & wanted}
+    return {key: persona for key, persona in roster.items() if {key, persona.group} & wanted}
 
 
 def bundled_text(analyst: str) -> str:
@@ -92,8 +92,8 @@ def faults_in(persona: Persona) -> Iterator[str]:
         yield from _unknown(f"test {number}, fact", test.fact)
         findings = {f"{side}.finding": edge.finding for side in ("bullish", "bearish") if (edge := getattr(test, side))}
         for key, words in (findings | {"why": test.why}).items():
-            if "{" in words or not words.isprintable():
-                yield f"test {number}, {key}: it holds a brace or a line break. Write one line of plain words"
+            if "{" in words:
+                yield f"test {number}, {key}: it holds a brace. Write plain words, as code adds the figure"
             yield from (f"test {number}, {key}: {fault}" for fault in breaches(words))
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from delphi.agents.sitting import Sitting
-from delphi.audit import audit_evidence
 from delphi.committee.dossier import Dossier
 from delphi.committee.panel import tally
+from delphi.committee.panel.audit import audit_panel
 from delphi.committee.panel.measures import Sheet
 from delphi.committee.panel.moderator import SIDES, Voice, moderate
 from delphi.committee.panel.persona import Regime
@@ -77,7 +77,7 @@ class SeatedPanel:
         hearing = with_readings(tally.weigh(self.hear(dossier, argued=True), record), evidence)
         readings = [reading for opinion in hearing.opinions for reading in opinion.readings]
         facts, _ = exhibits(hearing, evidence, [one.fact for one in readings if one.bucket])
-        audit = audit_evidence(hearing, replace(evidence, facts=facts, passages={}), hearing.as_of)
+        audit = audit_panel(hearing, replace(evidence, facts=facts, passages={}))
         if not audit.passed:
             raise AuditFailed(f"The audit stopped the panel on {hearing.ticker}: {audit.findings[0]}.")
         log.info("The panel gave %d opinions on %s", len(hearing.opinions), hearing.ticker)

@@ -1,0 +1,33 @@
+"""The audit of a panel: its facts and claims, and that its spread and views follow from its opinions."""
+
+from collections.abc import Iterator
+
+from delphi.audit import audit_evidence
+from delphi.committee.panel import tally
+from delphi.committee.panel.moderator import KEPT
+from delphi.committee.panel.result import Hearing
+from delphi.evidence.note import AuditReport, Finding
+from delphi.evidence.references import Evidence
+
+
+def audit_panel(
+    hearing: Hearing, evidence: Evidence, sources: Evidence | None = None, live: bool = False
+) -> AuditReport:
+    """Given `sources`, the sourced figures are checked against them too."""
+    own = [
+        Finding(check="call", place=place, message="it does not follow from the opinions") for place in _strays(hearing)
+    ]
+    return audit_evidence(hearing, evidence, hearing.as_of, own, sources=sources, fetched_again=live)
+
+
+def _strays(hearing: Hearing) -> Iterator[str]:
+    opinions, failings = hearing.opinions, hearing.failings
+    if bool(failings) != hearing.spread.disputed or any(one.kept != KEPT[one.severity] for one in failings):
+        yield "failings"
+        return
+    derived = {
+        "spread": tally.spread_of(opinions),
+        "vote": tally.plain_vote(opinions),
+        "moderated": tally.moderated_vote(opinions, failings),
+    }
+    yield from (place for place, value in derived.items() if getattr(hearing, place) != value)
