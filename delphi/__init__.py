@@ -14,6 +14,7 @@ from delphi.errors import AuditFailed, BadInput, BudgetSpent, DelphiError, Model
 
 if TYPE_CHECKING:
     from delphi.api.backtests import Backtest, Limits, backtest
+    from delphi.api.debates import Debate, debate
     from delphi.api.journal import Scorecard, copy_journal, review, review_queue, score
     from delphi.api.notes import Diff, Note, OwnValue, diff, estimate, facts, research, value
     from delphi.api.panel import Panel, panel
@@ -26,6 +27,7 @@ __all__ = [
     "Backtest",
     "BadInput",
     "BudgetSpent",
+    "Debate",
     "DelphiError",
     "Diff",
     "House",
@@ -40,6 +42,7 @@ __all__ = [
     "Trade",
     "backtest",
     "copy_journal",
+    "debate",
     "diff",
     "estimate",
     "facts",
@@ -55,6 +58,7 @@ __all__ = [
 
 _HOMES = {
     "api.backtests": ("Backtest", "Limits", "backtest"),
+    "api.debates": ("Debate", "debate"),
     "api.journal": ("Scorecard", "copy_journal", "review", "review_queue", "score"),
     "api.notes": ("Diff", "Note", "OwnValue", "diff", "estimate", "facts", "research", "value"),
     "api.panel": ("Panel", "panel"),

@@ -13,6 +13,7 @@ from delphi.api.edited import unless_edited
 from delphi.audit import audit, audit_again
 from delphi.desk.assignment import Assignment, Options, Sources, check_date
 from delphi.errors import BadInput
+from delphi.evidence.exhibits import Exhibited
 from delphi.evidence.fact import Fact
 from delphi.evidence.note import AuditReport, NoteData, State, Usage
 from delphi.evidence.own_model import ModelValue
@@ -95,13 +96,7 @@ class Note(NoteData):
     @public
     def explain(self, fact_id: str) -> str:
         """A fact's lineage, down to its sources."""
-        if fact_id in self.absent:
-            raise BadInput(f"{fact_id} is absent from this note: {self.absent[fact_id]}.")
-        if fact_id not in self.facts:
-            close = difflib.get_close_matches(fact_id, self.facts, n=3)
-            remedy = f"Did you mean {' or '.join(close)}?" if close else "The ids are the keys of its facts."
-            raise BadInput(f"The note has no fact {fact_id!r}. {remedy}")
-        return text.lineage(self.facts, fact_id)
+        return lineage_of(self, fact_id)
 
     def __str__(self) -> str:
         with self._unless_edited():
@@ -194,6 +189,17 @@ def files_of(note: Note, formats: Iterable[str], house: House | None) -> dict[st
     if not re.fullmatch(r"\w[\w.-]*", note.ticker):
         raise BadInput(f"{note.ticker!r} cannot name a file. Make the note again from its ticker.")
     return {f"{note.ticker}.{name}": writers[name]() for name in check_formats(formats)}
+
+
+def lineage_of(result: Exhibited, fact_id: str) -> str:
+    noun = type(result).__name__.lower()
+    if fact_id in result.absent:
+        raise BadInput(f"{fact_id} is absent from this {noun}: {result.absent[fact_id]}.")
+    if fact_id not in result.facts:
+        close = difflib.get_close_matches(fact_id, result.facts, n=3)
+        remedy = f"Did you mean {' or '.join(close)}?" if close else "The ids are the keys of its facts."
+        raise BadInput(f"The {noun} has no fact {fact_id!r}. {remedy}")
+    return text.lineage(result.facts, fact_id)
 
 
 def check_formats(formats: Iterable[str]) -> list[str]:

@@ -1,13 +1,13 @@
 """The public call on the investor panel."""
 
 from collections.abc import Sequence
-from datetime import date
 from pathlib import Path
 from typing import Self, Unpack
 
-from delphi.agents.sitting import RULES, Sitting
+from delphi.agents.sitting import RULES
 from delphi.analysis.overrides import by_fact_id
 from delphi.api.edited import unless_edited
+from delphi.api.records import record_of
 from delphi.committee.dossier import Dossier
 from delphi.committee.panel import ROLES, PanelData, Roster, SeatedPanel, read_roster
 from delphi.committee.panel.audit import audit_panel
@@ -15,7 +15,6 @@ from delphi.committee.panel.result import ANALYST
 from delphi.desk.assignment import Assignment, Options, Sources
 from delphi.errors import BadInput
 from delphi.evidence.note import AuditReport
-from delphi.evidence.record import TrackRecord
 from delphi.files import read_model, write_all
 from delphi.public import public
 from delphi.render.house import House
@@ -90,15 +89,5 @@ def hold_panel(
     snapshot = assignment.feed.snapshot(ticker, assignment.as_of, peers=(), text=False)
     dossier = Dossier(snapshot, by_fact_id(options.get("overrides") or {}))
     with assignment.sitting(rehearse) as sitting:
-        record = record_of(journal, snapshot.as_of, sitting)
+        record = record_of(journal, snapshot.as_of, sitting.players.get(ANALYST, RULES))
         return Panel.model_construct(**vars(SeatedPanel(roster, sitting, by_regime).report(dossier, record)))
-
-
-def record_of(journal: Place | None, as_of: date, sitting: Sitting) -> TrackRecord | None:
-    """What was known on that day of the analysts' calls, as made by whoever plays them now."""
-    if journal is None:
-        return None
-    from delphi.journal.store import Journal
-
-    with Journal(journal) as opened:
-        return opened.track_record(as_of, sitting.players.get(ANALYST, RULES))

@@ -5,9 +5,11 @@ from contextlib import closing
 from datetime import date
 from typing import Unpack
 
+from delphi.agents.sitting import RULES
 from delphi.agents.terms import Terms
-from delphi.api.panel import record_of
+from delphi.api.records import record_of
 from delphi.committee.panel import read_roster
+from delphi.committee.panel.result import ANALYST
 from delphi.desk.assignment import Assignment
 from delphi.errors import BadInput
 from delphi.extras import require
@@ -77,7 +79,7 @@ def trade(
     def manage(names: Sequence[str], held: Account) -> Allocation:
         day = assignment.as_of or max(bars.days[-1] for bars in listed.values() if bars.ticker in names)
         with assignment.sitting() as sitting:
-            record = record_of(journal, day, sitting)
+            record = record_of(journal, day, sitting.players.get(ANALYST, RULES))
         return allocate(
             assignment, names, held, limits, roster=roster, by_regime=by_regime, record=record, progress=progress
         )

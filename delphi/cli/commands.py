@@ -6,6 +6,7 @@ from pathlib import Path
 
 from delphi.analysis.stages import reported_facts
 from delphi.api import notes as api
+from delphi.api.saved import load_saved
 from delphi.cli.options import sources
 from delphi.cli.output import AUDIT_FAILED, show, show_json
 from delphi.desk.assignment import check_date, check_peers
@@ -32,20 +33,20 @@ def facts(options: Namespace) -> int:
 
 
 def verify(options: Namespace) -> int:
-    saved = api.Note.load(options.note)
+    saved = load_saved(options.note)
     report = saved.verify(**sources(options))
     if options.json:
         show_json({"passed": report.passed, **report.model_dump(mode="json")})
     else:
-        show(text.audit_report(saved, report, against_sources=Feed(**sources(options)).is_given))
+        show(text.audit_report(saved.ticker, report, against_sources=Feed(**sources(options)).is_given))
         if options.live:
             show("Estimates, headlines, posts and vendors' ratios cannot be fetched again, and were not rechecked.")
     return 0 if report.passed else AUDIT_FAILED
 
 
 def explain(options: Namespace) -> int:
-    saved = api.Note.load(options.note)
-    lineage = saved.explain(options.fact)
+    saved = load_saved(options.note)
+    lineage = api.lineage_of(saved, options.fact)
     if options.json:
         show_json({"fact": options.fact, "facts": _dumped(saved.facts, ancestry(saved.facts, options.fact))})
     else:

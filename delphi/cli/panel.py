@@ -8,16 +8,15 @@ from delphi.cli.output import complain, show, show_json
 from delphi.committee.panel import read_roster
 from delphi.committee.panel.measures import catalogue
 from delphi.committee.panel.roster import bundled_text
-from delphi.journal.inbox import default_journal, remember
+from delphi.journal.inbox import journal_in_use, remember
 from delphi.render.columns import columns
 from delphi.render.house import House
 from delphi.render.usage_text import estimate_text
-from delphi.sources.feed import Place
 
 
 def run(options: Namespace) -> int:
     house, roster = House(options.house, options.templates), read_roster(options.personas, options.analysts)
-    journal = journal_of(options)
+    journal = journal_in_use(options.journal)
     panel = hold_panel(options.ticker, roster, options.by_regime, journal, assignment_options(options), options.dry_run)
     if options.dry_run:
         estimate = {"ticker": panel.ticker, "usage": panel.usage.model_dump(mode="json", exclude_none=True)}
@@ -31,11 +30,6 @@ def run(options: Namespace) -> int:
     else:
         show(f"{panel}\n\nWrote {', '.join(map(str, paths))}" if paths else str(panel))
     return 0
-
-
-def journal_of(options: Namespace) -> Place | None:
-    """The one named, or the default one once it exists."""
-    return options.journal or (default_journal() if default_journal().exists() else None)
 
 
 def personas(options: Namespace) -> int:

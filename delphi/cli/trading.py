@@ -9,9 +9,9 @@ from delphi.api.trading import Trade, trade
 from delphi.cli.backtest import limits_of
 from delphi.cli.options import assignment_options
 from delphi.cli.output import complain, show, show_json
-from delphi.cli.panel import journal_of
 from delphi.cli.progress import progress_bars
 from delphi.errors import SourceUnavailable
+from delphi.journal.inbox import journal_in_use
 from delphi.portfolio.broker.tickets import Outcome
 from delphi.render.trade_text import orders_text
 
@@ -32,7 +32,7 @@ def run(options: Namespace) -> int:
             personas=options.personas,
             analysts=options.analysts,
             by_regime=options.by_regime,
-            journal=journal_of(options),
+            journal=journal_in_use(options.journal),
             broker_url=options.broker_url,
             broker_timeout=options.broker_timeout,
             on_plan=show_plan,

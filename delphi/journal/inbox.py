@@ -15,6 +15,12 @@ def default_journal() -> Path:
     return data_home() / "journal.sqlite"
 
 
+def journal_in_use(named: str | PathLike[str] | None) -> str | PathLike[str] | None:
+    """The one named, or the default one once it has any call, be it still in the inbox."""
+    has_calls = default_journal().exists() or any(_folder().glob("[!.]*.json"))
+    return named or (default_journal() if has_calls else None)
+
+
 def entries_now(calls: Iterable[Call]) -> list[Entry]:
     return [Entry(recorded_at=datetime.now(UTC), call=call) for call in calls]
 

@@ -68,16 +68,14 @@ def fact_table(snapshot: Snapshot, facts: Facts) -> str:
     return "\n".join([heading, *warnings, *rows, "Add --json for earlier periods and each figure's lineage."])
 
 
-def audit_report(note: NoteData, report: AuditReport, against_sources: bool) -> str:
+def audit_report(ticker: str, report: AuditReport, against_sources: bool) -> str:
     if report.passed:
         sources = f"{report.sourced} sourced figures {'match the data' if against_sources else 'are unchanged'}"
-        return (
-            f"{note.ticker} passes: {report.recomputed} figures recompute, {sources}, and {report.claims} claims hold."
-        )
+        return f"{ticker} passes: {report.recomputed} figures recompute, {sources}, and {report.claims} claims hold."
     lines = [f"  {finding}" for finding in report.findings[:_MOST_FINDINGS]]
     if rest := report.findings[_MOST_FINDINGS:]:
         lines.append(f"  and {len(rest)} more; add --json for all")
-    return "\n".join([f"{note.ticker} fails its audit:", *lines])
+    return "\n".join([f"{ticker} fails its audit:", *lines])
 
 
 def lineage(facts: Facts, fact_id: str) -> str:

@@ -34,6 +34,12 @@ def add_sources(command: argparse.ArgumentParser, dated: bool = True, own_files:
     group.add_argument("--decimal", choices=("point", "comma"), help="which mark in your files is the decimal one")
 
 
+def add_house(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--house", default="Delphi", metavar="NAME", help="the name at the head of the page")
+    add("--templates", metavar="DIR", help="a folder of your own templates, in place of the bundled ones")
+
+
 def add_peers(command: argparse.ArgumentParser) -> None:
     command.add_argument("--peers", metavar="A,B,C", help="the peers to compare with, in place of the chosen ones")
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from delphi.cli.arguments.groups import Command, add_sources
+from delphi.cli.arguments.groups import Command, add_house, add_sources
 
 
 def add_journal(command: argparse.ArgumentParser) -> None:
@@ -22,10 +22,7 @@ def declare(command: Command) -> None:
     add_sources(score, own_files=False)
     add_journal(score)
     score.add_argument("--out", metavar="DIR", help="write the track record's page and JSON into this folder")
-    score.add_argument("--house", default="Delphi", metavar="NAME", help="the name at the head of the page")
-    score.add_argument(
-        "--templates", metavar="DIR", help="a folder of your own templates, in place of the bundled ones"
-    )
+    add_house(score)
 
     review = command(
         "review",

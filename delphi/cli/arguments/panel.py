@@ -2,7 +2,7 @@
 
 import argparse
 
-from delphi.cli.arguments.groups import Command, add_models, add_settings, add_sources
+from delphi.cli.arguments.groups import Command, add_house, add_models, add_settings, add_sources
 from delphi.cli.arguments.journal import add_journal
 
 _PERSONAS = "a folder of your own analysts' files, which add to the bundled ones or replace them"
@@ -27,8 +27,7 @@ def declare(command: Command) -> None:
     panel.add_argument("ticker", metavar="TICKER", help="a ticker, a CIK, or a saved snapshot's file")
     add_sources(panel)
     panel.add_argument("--out", metavar="DIR", help="write TICKER.panel.json and TICKER.panel.html into this folder")
-    panel.add_argument("--house", default="Delphi", metavar="NAME", help="the name at the head of the page")
-    panel.add_argument("--templates", metavar="DIR", help="a folder of your own templates")
+    add_house(panel)
     add_roster(panel)
     add_settings(panel)
     add_journal(panel)

@@ -4,6 +4,7 @@ from delphi.cli.arguments.groups import (
     EMBEDDINGS,
     EMBEDDINGS_URL,
     Command,
+    add_house,
     add_models,
     add_peers,
     add_settings,
@@ -32,8 +33,7 @@ def declare(command: Command) -> None:
     note.add_argument(
         "--format", default="json,html", metavar="LIST", help="any of json,html,md,xlsx (default: json,html)"
     )
-    note.add_argument("--house", default="Delphi", metavar="NAME", help="the name at the head of the page")
-    note.add_argument("--templates", metavar="DIR", help="a folder of your own templates, in place of the bundled ones")
+    add_house(note)
     note.add_argument("--assumptions", metavar="MODEL.toml", help="your own model; see delphi assumptions")
     add_settings(note)
     add_peers(note)
@@ -84,13 +84,19 @@ def declare(command: Command) -> None:
     add_sources(facts)
 
     verify = command(
-        "verify", "commands.verify", "audit a saved note again and, given data, recheck its sources", "out/NVDA.json"
+        "verify",
+        "commands.verify",
+        "audit a saved note, debate or panel again and, given data, its sources",
+        "out/NVDA.json",
     )
     verify.add_argument("note", metavar="NOTE.json")
     add_sources(verify, dated=False)
 
     explain = command(
-        "explain", "commands.explain", "trace a figure in a saved note down to its sources", "out/NVDA.json dcf.wacc"
+        "explain",
+        "commands.explain",
+        "trace a figure in a saved note, debate or panel down to its sources",
+        "out/NVDA.json dcf.wacc",
     )
     explain.add_argument("note", metavar="NOTE.json")
     explain.add_argument("fact", metavar="FACT_ID")

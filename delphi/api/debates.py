@@ -1,0 +1,89 @@
+"""The public call on the debate."""
+
+import re
+from typing import Self, Unpack
+
+from delphi.api.edited import unless_edited
+from delphi.api.records import record_of
+from delphi.committee.debate import ROLES, DebateData, audit_debate, hold_debate
+from delphi.committee.dossier import Dossier
+from delphi.desk.assignment import Assignment, Options, Sources
+from delphi.errors import BadInput
+from delphi.evidence.note import AuditReport
+from delphi.files import Location, located, read_model, write_all
+from delphi.public import public
+from delphi.render.debate_text import debate_text
+from delphi.render.house import House
+from delphi.sources.feed import Feed, Place
+
+
+class Debate(DebateData):
+    """The Bull's and the Bear's cases on one company, and the verdict. Its fields are those of its JSON."""
+
+    @classmethod
+    @public
+    def load(cls, path: Place) -> Self:
+        """Open a saved debate. It is not audited again until `verify` is called."""
+        return read_model(located(path), cls, "debate")
+
+    @public
+    def save(self, folder: Place, house: House | None = None) -> list[Location]:
+        """Write `TICKER.debate.json` and `TICKER.debate.html` into the folder: both whole, or neither."""
+        if not re.fullmatch(r"\w[\w.-]*", self.ticker):
+            raise BadInput(f"{self.ticker!r} cannot name a file. Hold the debate again from its ticker.")
+        contents = {"json": self.to_json(), "html": self.to_html(house)}
+        files = {located(folder) / f"{self.ticker}.debate.{ending}": text for ending, text in contents.items()}
+        write_all(files)
+        return list(files)
+
+    @public
+    def to_html(self, house: House | None = None) -> str:
+        """One self-contained page."""
+        from delphi.render.debate_page import debate_page
+
+        with unless_edited("debate", lambda: self.verify().passed):
+            return debate_page(self, house)
+
+    @public
+    def verify(self, **sources: Unpack[Sources]) -> AuditReport:
+        """Audit the debate again, recomputing every figure. Given sources, check the sourced figures against them."""
+        if not (feed := Feed(**sources)).is_given:
+            return audit_debate(self)
+        snapshot = feed.snapshot(self.ticker, self.as_of, [peer.ticker for peer in self.peers])
+        return audit_debate(self, Dossier(snapshot).evidence, snapshot.origin == "live")
+
+    def __str__(self) -> str:
+        with unless_edited("debate", lambda: self.verify().passed):
+            return debate_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Debate {self.ticker} {self.as_of} {self.verdict} {self.margin:+.1f}>"
+
+
+@public
+def debate(ticker: Place, *, journal: Place | None = None, **options: Unpack[Options]) -> Debate:
+    """Have the Bull and the Bear argue over a company, or a saved snapshot, before the Judge.
+
+    `model` may name the roles `bull`, `bear` and `judge`. Given a `journal`, the Judge and the diagnostics read the
+    record there, and the verdict is added to it.
+    """
+    held = debate_on(ticker, journal, options)
+    if journal is not None:
+        from delphi.journal.store import Journal
+
+        with Journal(journal) as opened:
+            opened.record([held.call()])
+    return held
+
+
+def debate_on(ticker: Place, journal: Place | None, options: Options, rehearse: bool = False) -> Debate:
+    """The journal is only read."""
+    for name in filter(options.get, ("overrides", "assumptions")):
+        raise BadInput(f"A debate argues from what is on file, and takes no {name}. Give them to research instead.")
+    assignment = Assignment(ROLES, **options)
+    embedder = None if rehearse else assignment.embedder
+    with assignment.sitting(rehearse) as sitting:
+        snapshot = assignment.feed.snapshot(ticker, assignment.as_of, assignment.peers)
+        record = record_of(journal, snapshot.as_of, sitting.usage().mind)
+        held = hold_debate(Dossier(snapshot, embedder=embedder), sitting, record, embedder=embedder)
+    return Debate.model_construct(**vars(held))

@@ -1,0 +1,68 @@
+"""A debate in words, for a terminal and for its page."""
+
+import textwrap
+from collections.abc import Iterator
+
+from delphi.committee.debate import DebateData
+from delphi.evidence.advocacy import Case
+from delphi.evidence.claim import Claim
+from delphi.terminal import printable
+
+_WIDTH = 100
+_FIXTURE = {"fixture": ", bundled fixture"}
+
+
+def debate_text(debate: DebateData) -> str:
+    lines = [
+        f"{debate.company.name} ({debate.ticker}), {debate.as_of}{_FIXTURE.get(debate.origin, '')}: {debate.verdict}",
+        f"  margin {signed(debate.margin)} of ±10, confidence {debate.confidence:.0f}%, "
+        f"weight {debate.weight:.1%}, decided on {debate.decisive_factor}",
+        *(line for warning in debate.warnings for line in _wrapped(f"Warning: {warning}", "  ")),
+        *_case(debate.bull),
+        *_case(debate.bear),
+        "",
+        "Judge",
+        *_claim(debate.reason, "  "),
+        *_wrapped(record_words(debate), "  "),
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def signed(margin: float) -> str:
+    return f"{margin:+.1f}".replace("-", "−") if round(margin, 1) else "0.0"
+
+
+def headline(debate: DebateData) -> str:
+    name = debate.company.name
+    if debate.verdict == "HOLD":
+        return f"Neither side carries the debate on {name}"
+    return f"The {'Bull' if debate.margin > 0 else 'Bear'} carries the debate on {name}"
+
+
+def record_words(debate: DebateData) -> str:
+    record = debate.record
+    if not record.months:
+        return "No earlier debate on this company has been scored, so the sides weigh the same."
+    weights = f"The Bull weighs {record.bull_weight:.0%} and the Bear {record.bear_weight:.0%}."
+    return (
+        f"Scored months: {record.months}. The shares beat the index in {record.bull_right}, and {record.hits} of "
+        f"{record.called} BUY and SELL verdicts were right. {weights}"
+    )
+
+
+def _case(case: Case) -> Iterator[str]:
+    yield from ("", case.advocate)
+    for number, point in enumerate(case.points, 1):
+        yield from _claim(point.claim, f"  {number}. ")
+    for answer in case.answers:
+        yield from _claim(answer, "  Answer: ")
+
+
+def _claim(claim: Claim, opening: str) -> list[str]:
+    title = claim.title if claim.title[-1:] in ".?!" else f"{claim.title}."
+    return _wrapped(f"{title} {claim.reading}".strip(), opening)
+
+
+def _wrapped(text: str, opening: str) -> list[str]:
+    indent = " " * min(len(opening), 5)
+    return textwrap.wrap(text, _WIDTH, initial_indent=opening, subsequent_indent=indent, break_on_hyphens=False)
