@@ -18,6 +18,7 @@ from delphi.sources.prices import Dividend, parse_closes, parse_dividends
 from delphi.sources.replies import Malformed
 from delphi.sources.sec.companyfacts import parse_company_facts
 from delphi.sources.sec.factbook import FactBook, Filing
+from delphi.sources.sec.skim import read_company_facts
 from delphi.sources.sec.submissions import Registrant, parse_acceptances, parse_registrant
 from delphi.sources.sec.xbrl import Tagged, parse_xbrl
 from delphi.sources.series import Series
@@ -157,7 +158,7 @@ class Shelf:
         return self._parsed(name, partial(read_text, limit=limit), parse)
 
     def json(self, name: str, parse: Callable[[Any], Parsed]) -> Parsed | None:
-        return self._parsed(name, read_json, parse)
+        return self._parsed(name, read_company_facts if name.startswith("sec/companyfacts/") else read_json, parse)
 
     def _parsed(self, name: str, load: Callable[[Path], Any], parse: Callable[[Any], Parsed]) -> Parsed | None:
         path = self._find(name)
