@@ -2,26 +2,21 @@
 
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
+from pathlib import Path
+
+from benchmarks.process import run_delphi
 
 RUNS = 9
 TARGET_SECONDS = 1.5
 TARGET_MEGABYTES = 200
-_RSS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 
 
 def measure() -> tuple[float, float]:
     """CPU seconds (user and system) and peak resident megabytes of one run."""
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "delphi", "note", "NVDA", "--out", out]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"delphi note exited with {process.returncode}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _RSS_PER_MEGABYTE
+        cost, _ = run_delphi(["note", "NVDA", "--out", out], Path(out, "home"))
+    return cost.cpu, cost.megabytes
 
 
 def main() -> None:

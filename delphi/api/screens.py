@@ -1,6 +1,5 @@
 """The public call on many companies at once."""
 
-import json
 from collections.abc import Mapping, Sequence
 from datetime import date
 from os import PathLike
@@ -8,6 +7,7 @@ from typing import Unpack
 
 from delphi.batch import Jobs, Workers
 from delphi.desk.assignment import Sources, check_date
+from delphi.evidence.json_text import indented
 from delphi.files import Location, located, write_all
 from delphi.portfolio.screen.measures import criteria
 from delphi.portfolio.screen.result import ScreenData
@@ -35,7 +35,7 @@ class Screen(ScreenData):
         return self.model_dump(mode="json", exclude_none=True)
 
     def to_json(self) -> str:
-        return json.dumps(self.to_document(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+        return indented(self.to_document())
 
     @public
     def to_html(self, house: House | None = None) -> str:

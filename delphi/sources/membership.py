@@ -96,14 +96,16 @@ class Membership:
         leaves = min((one.day for one in own if not one.joins and one.day > day), default=None)
         if listed_on and joined <= listed_on and (member := shelf.members(listed_on).get(symbol)):
             return self._filed(symbol, member.cik)
+        taken = False
         for when in shelf.member_lists:
-            if day < when <= (leaves or date.max) and (member := shelf.members(when).get(symbol)):
-                if member.added and member.added > day:
-                    reason = f"The company that has this symbol now joined the index only on {member.added}."
-                    return Constituent(symbol, symbol, doubt=reason)
-                return self._filed(symbol, member.cik)
+            if day < when and (member := shelf.members(when).get(symbol)):
+                if when <= (leaves or date.max) and (member.added or date.min) <= day:
+                    return self._filed(symbol, member.cik)
+                taken = True
         if leaves and (heir := self._heir(leaves, unseen)):
             return self._filed(symbol, heir.cik)
+        if taken:
+            return Constituent(symbol, symbol, doubt="The company that has this symbol now joined the index later.")
         if listing := shelf.listings.get(symbol):
             doubt = "It is matched to the index's record by its symbol alone, which may since have changed hands."
             return Constituent(symbol, symbol, listing.cik, doubt)

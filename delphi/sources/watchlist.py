@@ -15,7 +15,8 @@ _HEADINGS = (r"((stock|yahoo|trading)?(ticker|symbol|tickersymbol)s?)", r"(stock
 _TITLE_ROWS = 20
 # As terminals and brokers write a US listing: NASDAQ:AAPL, $AAPL, AAPL US Equity.
 _DRESSED = re.compile(r"(?:\$|(?:NYSE|NASDAQ|AMEX|XNYS|XNAS) ?: ?)?(\S+)(?: U[SNW](?: Equity)?)?", re.IGNORECASE)
-_FOOTER = re.compile(r"(grand |sub)?totals?\b|#", re.IGNORECASE)
+# A sum or a comment. A spreadsheet's #N/A is neither: it stands where a ticker should.
+_ASIDE = re.compile(r"(grand |sub)?totals?\b|#(?!N/A|\w+[!?])", re.IGNORECASE)
 
 
 def read_watchlist(path: Path) -> list[str]:
@@ -24,7 +25,7 @@ def read_watchlist(path: Path) -> list[str]:
     headed = (cells for sheet in sheets if (cells := _under_heading(sheet.rows)) is not None)
     cells = next(headed, None)
     entries = _bare(sheets[0], path.name) if cells is None else map(_entry, cells)
-    names = list(dict.fromkeys(entry for entry in entries if not _FOOTER.match(entry)))
+    names = list(dict.fromkeys(entry for entry in entries if not _ASIDE.match(entry)))
     if not names:
         raise BadInput(f"{path.name} names no company. Put one ticker on each line, or under the heading Ticker.")
     if len(names) > MOST_NAMES:
@@ -38,7 +39,7 @@ def _under_heading(rows: list[Row]) -> list[Cell] | None:
             for column, cell in row.items():
                 if re.fullmatch(heading, re.sub(r"[\W_]", "", cell.text).lower()):
                     below = [one[column] for one in rows[top + 1 :] if column in one and one[column].text != cell.text]
-                    return below or [one for at, one in row.items() if at > column]
+                    return below or [one for at, one in row.items() if at > column and _is_symbol(one)]
     return None
 
 

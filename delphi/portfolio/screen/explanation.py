@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from delphi.evidence.fact import Facts
 from delphi.evidence.figures import written
 from delphi.portfolio.screen.measures import Criteria, Signal
+from delphi.portfolio.screen.profiling import is_saved
 from delphi.portfolio.screen.ranking import Standing
 from delphi.portfolio.screen.result import Mark, Ranked
+from delphi.sources.membership import Constituent
 
 # In standard deviations. A signal nearer to the average than this is not worth a reader's time.
 _NOTABLE = 0.25
 
 
-def explained(rank: int, standing: Standing, listed_as: str | None, criteria: Criteria) -> Ranked:
+def explained(rank: int, standing: Standing, member: Constituent, criteria: Criteria) -> Ranked:
     profile, marks = standing.profile, standing.marks()
     company, facts = profile.company, profile.facts()
     return Ranked(
@@ -22,13 +24,14 @@ def explained(rank: int, standing: Standing, listed_as: str | None, criteria: Cr
         name=company.name,
         sector=company.sector,
         kind=company.kind,
-        listed_as=listed_as,
+        listed_as=member.symbol if member.cik and member.symbol != company.ticker else None,
+        file=member.ticker if is_saved(member.ticker) else None,
         signals={signal: standing.signals.get(signal) for signal in Signal},
         contributions=standing.contributions,
         explanation=" ".join(_sentences(standing, marks, facts, criteria)),
         measures=marks,
         missing=profile.missing,
-        warnings=profile.warnings,
+        warnings=(*profile.warnings, *filter(None, [member.doubt])),
         facts=facts,
     )
 

@@ -19,6 +19,7 @@ _FACTS = TypeAdapter(dict[str, Fact])
 _UNREAD = ("past", "consensus", "news", "posts", "insiders", "macro", "segments", "products", "geography", "peers")
 _UNREAD_STATEMENTS = ("quarters", "year_ends")
 _YEARS_READ = 4
+_CLOSES_READ = 367
 _PRICE_ONLY = "No dividend record is on file, so its momentum is the price's alone."
 
 
@@ -82,6 +83,12 @@ class _Essentials(Snapshot):
             case {"years": list(years)} as statements:
                 parts = {name: part for name, part in statements.items() if name not in _UNREAD_STATEMENTS}
                 kept["statements"] = parts | {"years": [_revenue_only(year) for year in years[-_YEARS_READ:]]}
+        match kept.get("market"):
+            case {"history": {"dates": list(days), "closes": list(closes)} as past} as quote if len(days) == len(
+                closes
+            ):
+                recent = {"dates": days[-_CLOSES_READ:], "closes": closes[-_CLOSES_READ:], "index_closes": []}
+                kept["market"] = quote | {"history": past | recent}
         return kept
 
 

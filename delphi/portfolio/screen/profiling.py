@@ -63,9 +63,13 @@ def _profile(feed: Feed, wanted: Wanted) -> Profile:
 
 
 def _skipped(subject: str, error: Exception) -> Skipped:
-    reason = str(error)
-    if not isinstance(error, DelphiError):
-        _log.debug("Screening %s failed", subject, exc_info=error)
-        reason = f"Delphi failed on it, with an unexpected {type(error).__name__}: {error}."
     name = Path(subject).name if is_saved(subject) else subject
-    return Skipped(ticker=name, reason=reason, transient=isinstance(error, SourceUnavailable))
+    return Skipped(ticker=name, reason=reason_for(error), transient=isinstance(error, SourceUnavailable))
+
+
+def reason_for(error: Exception) -> str:
+    """Why one name of many failed. The traceback of a fault in Delphi goes to the log."""
+    if isinstance(error, DelphiError):
+        return str(error)
+    _log.warning("An unexpected failure", exc_info=error)
+    return f"Delphi failed on it, with an unexpected {type(error).__name__}: {error}. Run with -v for the traceback."

@@ -42,13 +42,15 @@ class Place(Frozen):
 class Ranked(Place):
     """`signals` has None for one that is missing. `contributions` add up to the score.
 
-    `facts` holds each measure and all that it rests on. `listed_as` is its symbol on the day, if that was another.
+    `facts` holds each measure and all that it rests on. `listed_as` is its symbol on the day, if that was another,
+    and `file` is the saved snapshot that it was read from.
     """
 
     name: str
     sector: str | None = None
     kind: Kind
     listed_as: str | None = None
+    file: str | None = None
     signals: dict[Signal, float | None]
     contributions: dict[Signal, float]
     explanation: str

@@ -53,7 +53,7 @@ class Screener:
             first = next(one for one in results if isinstance(one, Skipped))
             raise BadInput(f"No company could be read, so there is nothing to screen. {first.reason}")
         kept: dict[str, Profile] = {}
-        skipped, former = [], {}
+        skipped, members = [], {}
         for member, result in zip(roll.constituents, results, strict=True):
             if isinstance(result, Skipped):
                 skipped.append(result)
@@ -61,12 +61,11 @@ class Screener:
             # Saved snapshots are taken as given. Of a source's tickers, two classes of share are one company.
             ticker = result.company.ticker
             key = company_key(ticker, None if is_saved(member.ticker) else result.company.cik)
-            if reason := self._refusal(member, result, as_of) or _repeated(kept.get(key), ticker):
-                skipped.append(Skipped(ticker=ticker, reason=reason))
+            name = member.symbol if member.cik else ticker
+            if reason := self._refusal(member, result, as_of) or _repeated(kept.get(key), name):
+                skipped.append(Skipped(ticker=name, reason=reason))
                 continue
-            kept[key] = result.model_copy(update={"warnings": (*result.warnings, *filter(None, [member.doubt]))})
-            if member.cik and member.symbol != ticker:
-                former[ticker] = member.symbol
+            kept[key], members[ticker] = result, member
         standings, top = list(enumerate(rank(list(kept.values()), self.criteria), 1)), self.criteria.top
         _log.info("Screened %s on %s: %d scored, %d skipped", self.universe.name, as_of, len(kept), len(skipped))
         return ScreenData(
@@ -77,7 +76,7 @@ class Screener:
             method=method(self.criteria),
             caveats=(*roll.caveats, *self.universe.caveats(as_of, len(kept), len(results))),
             ranked=tuple(
-                explained(at, one, former.get(one.profile.company.ticker), self.criteria) for at, one in standings[:top]
+                explained(at, one, members[one.profile.company.ticker], self.criteria) for at, one in standings[:top]
             ),
             others=tuple(
                 Place(rank=at, ticker=one.profile.company.ticker, score=one.score) for at, one in standings[top:]

@@ -41,6 +41,11 @@ class Universe:
         named += [] if watchlist is None else _listed(Path(watchlist))
         self._named = tuple(dict.fromkeys(named if is_named else map(_ticker, fixture_tickers())))
 
+    @property
+    def symbols(self) -> list[str]:
+        """The names that were given, in an order of their own. The index has none."""
+        return [] if self.is_index else sorted(one.symbol for one in self._named)
+
     def last_day(self) -> date | None:
         """Today, or the index's last close on file. Otherwise None: the companies' own days decide."""
         if self.feed.live:

@@ -1,0 +1,15 @@
+import pytest
+
+import delphi
+from tests.portfolio.screen.market import saved
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("DELPHI_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def screen(tmp_path):
+    return lambda *snapshots, **options: delphi.screen(saved(tmp_path / "saved", *snapshots), **options)
