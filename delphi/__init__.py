@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from delphi.api.backtests import Backtest, Limits, backtest
     from delphi.api.debates import Debate, debate
     from delphi.api.journal import Scorecard, copy_journal, review, review_queue, score
+    from delphi.api.monthly import Monthly, monthly
     from delphi.api.notes import Diff, Note, OwnValue, diff, estimate, facts, research, value
     from delphi.api.panel import Panel, panel
     from delphi.api.screens import Screen, screen
@@ -33,6 +34,7 @@ __all__ = [
     "House",
     "Limits",
     "ModelUnavailable",
+    "Monthly",
     "Note",
     "OwnValue",
     "Panel",
@@ -46,6 +48,7 @@ __all__ = [
     "diff",
     "estimate",
     "facts",
+    "monthly",
     "panel",
     "research",
     "review",
@@ -60,6 +63,7 @@ _HOMES = {
     "api.backtests": ("Backtest", "Limits", "backtest"),
     "api.debates": ("Debate", "debate"),
     "api.journal": ("Scorecard", "copy_journal", "review", "review_queue", "score"),
+    "api.monthly": ("Monthly", "monthly"),
     "api.notes": ("Diff", "Note", "OwnValue", "diff", "estimate", "facts", "research", "value"),
     "api.panel": ("Panel", "panel"),
     "api.screens": ("Screen", "screen"),

@@ -1,5 +1,7 @@
 """The desk's protocol as a table. From each state, the first row whose condition holds is taken."""
 
+from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from delphi.evidence.note import State
@@ -9,8 +11,8 @@ MAX_REVISIONS = 1
 
 
 class Move(NamedTuple):
-    source: State
-    dest: State
+    source: StrEnum
+    dest: StrEnum
     when: str | None = None
 
 
@@ -30,10 +32,9 @@ TRANSITIONS = (
 FINAL = (State.PUBLISHED, State.VETOED)
 
 
-def diagram() -> str:
-    """The table as a Mermaid state diagram."""
+def diagram(moves: Sequence[Move] = TRANSITIONS) -> str:
+    """A table as a Mermaid state diagram."""
     arrows = [
-        f"{move.source} --> {move.dest}" + (f": {move.when.replace('_', ' ')}" if move.when else "")
-        for move in TRANSITIONS
+        f"{move.source} --> {move.dest}" + (f": {move.when.replace('_', ' ')}" if move.when else "") for move in moves
     ]
-    return "\n    ".join(["stateDiagram-v2", f"[*] --> {State.PLAN}", *arrows])
+    return "\n    ".join(["stateDiagram-v2", f"[*] --> {moves[0].source}", *arrows])

@@ -86,6 +86,16 @@ def contest(picks: Sequence[Matured]) -> Contest:
     )
 
 
+def ranking_skill(months: Sequence[Sequence[tuple[float, float]]]) -> Skill:
+    """Of each month's scores and the excess returns that followed. The hit rate is that of buying every name."""
+    found = {}
+    for month, pairs in enumerate(months):
+        with suppress(UndefinedValue):
+            found[month] = Correlation(rank_correlation(*zip(*pairs, strict=True)), len(pairs))
+    bought = _rate([[Direction.BULLISH.is_right(excess) for _, excess in pairs] for pairs in months])
+    return Skill(hit_rate=bought, rank_correlation=_mean(found))
+
+
 def _rubric(marked: Sequence[Marked], hits: Measure | None) -> dict[str, Any]:
     try:
         marks = rubric(marked)

@@ -64,7 +64,7 @@ def findings(card: ScorecardData) -> Iterator[str]:
 
 def grades(card: ScorecardData) -> Table:
     rows = [
-        (label(one), f"{one.calls:,}", _measured(one.score, "{:.0f}".format), *_skill(one, _period(one)))
+        (label(one), f"{one.calls:,}", _measured(one.score, "{:.0f}".format), *skill_cells(one, _period(one)))
         for one in card.grades
     ]
     notes = [f"{label(one)} has no score: {one.ungraded_because}." for one in card.grades if one.ungraded_because]
@@ -99,10 +99,10 @@ def returns(card: ScorecardData) -> Table:
 def contests(card: ScorecardData) -> Iterator[Table]:
     for one in card.contests:
         rows = [
-            ("Debate: BUY and SELL", *_skill(one.debate)),
-            ("Final composite: better half", *_skill(one.composite)),
-            ("Screen alone: better half", *_skill(one.screen)),
-            ("Screen alone: every pick", *_skill(Skill(hit_rate=one.picks, rank_correlation=None))),
+            ("Debate: BUY and SELL", *skill_cells(one.debate)),
+            ("Final composite: better half", *skill_cells(one.composite)),
+            ("Screen alone: better half", *skill_cells(one.screen)),
+            ("Screen alone: every pick", *skill_cells(Skill(hit_rate=one.picks, rank_correlation=None))),
         ]
         note = "Rank correlations are within each month's picks, averaged over months."
         if one.gain:
@@ -151,7 +151,7 @@ def scored(card: ScorecardData, most: int) -> Table:
     return Table("Notes and debates, latest first", head, rows, _cut(len(listed), most), (0, 1, 2, 3, 8))
 
 
-def _skill(one: Grade | Skill, period: str = "month") -> tuple[str, str, str]:
+def skill_cells(one: Grade | Skill, period: str = "month") -> tuple[str, str, str]:
     hits = one.hit_rate
     sample = f"{hits.calls:,} in {counted(hits.periods, period)}" if hits else ABSENT
     return _measured(hits, "{:.0%}".format), sample, _measured(one.rank_correlation, _correlation)

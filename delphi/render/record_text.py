@@ -17,15 +17,11 @@ def scorecard_text(card: ScorecardData) -> str:
     lines = [f"Track record against {card.index} on {long_date(card.as_of)}", *_wrapped(tables.tally(card))]
     said = (*tables.findings(card), *(f"Warning: {warning}" for warning in card.warnings))
     lines += (line for sentence in said for line in _wrapped(sentence))
-    return "\n".join([*lines, *_lines([*shown, tables.unscored(card, MOST_UNSCORED)])])
+    return "\n".join([*lines, *table_lines([*shown, tables.unscored(card, MOST_UNSCORED)])])
 
 
-def contest_lines(card: ScorecardData) -> list[str]:
-    """The debate beside the screen alone. Each table follows an empty line."""
-    return list(_lines(tables.contests(card)))
-
-
-def _lines(shown: Iterable[tables.Table]) -> Iterator[str]:
+def table_lines(shown: Iterable[tables.Table]) -> Iterator[str]:
+    """Each table that has rows, after an empty line."""
     for table in shown:
         if table.rows:
             yield from ("", table.title, *columns([table.head, *table.rows], table.left), *_wrapped(table.note))

@@ -20,10 +20,10 @@ _WIDTH = 116
 _FORMULA_MARKS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-def signed(score: float | None) -> str:
+def signed(score: float | None, places: int = 2) -> str:
     if score is None:
         return "–"
-    return f"+{score:.2f}" if round(score, 2) > 0 else write(score, "number")
+    return f"{score:+.{places}f}".replace("-", "−") if round(score, places) else f"{0:.{places}f}"
 
 
 def summary(screen: ScreenData) -> str:

@@ -2,7 +2,8 @@
 
 import argparse
 
-from delphi.cli.arguments.groups import Command, add_sources, count
+from delphi.cli.arguments.groups import Command, add_models, add_sources, count
+from delphi.cli.arguments.journal import add_journal
 from delphi.cli.arguments.workers import add_workers
 
 
@@ -19,6 +20,23 @@ def declare(command: Command) -> None:
     _add_screening(screen)
     screen.add_argument("--out", metavar="DIR", help="write screen.html, screen.csv and screen.json there")
     add_workers(screen)
+
+    monthly = command(
+        "monthly",
+        "monthly.run",
+        "score past calls, screen, and debate the best; once a month, however often it is run",
+        "",
+        "--live --universe watchlist.csv --out reports",
+        "--data data --from 2024-03 --to 2026-02 --journal replay.sqlite",
+    )
+    _add_screening(monthly)
+    add = monthly.add_argument
+    add("--from", dest="start", metavar="YYYY-MM", help="replay the first Friday of each month from this month or day")
+    add("--to", dest="end", metavar="YYYY-MM", help="the replay's last month or day (default: --as-of)")
+    add("--out", metavar="DIR", help="write each month's page and CSV, and the track record, there")
+    add_journal(monthly)
+    add_models(monthly)
+    add_workers(monthly)
 
 
 def _add_screening(command: argparse.ArgumentParser) -> None:
@@ -37,4 +55,4 @@ def _add_screening(command: argparse.ArgumentParser) -> None:
         metavar="SIGNAL=W,…",
         help="of value, quality, growth and momentum; one left out weighs nothing (default: equal)",
     )
-    add_sources(command)
+    add_sources(command, own_files=False)

@@ -1,0 +1,138 @@
+"""The public call on the monthly run."""
+
+import calendar
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Unpack
+
+from pydantic import PrivateAttr
+
+from delphi.api.journal import Scorecard
+from delphi.api.screens import subjects
+from delphi.batch import Jobs, Workers
+from delphi.committee.debate import ROLES
+from delphi.desk.assignment import Assignment, Options, check_date
+from delphi.errors import BadInput
+from delphi.evidence.json_text import indented
+from delphi.files import write_all
+from delphi.journal.monthly.office import Office
+from delphi.journal.monthly.replay import first_fridays, one_month, replay
+from delphi.journal.monthly.result import MonthlyData
+from delphi.journal.store import Journal
+from delphi.portfolio.screen.measures import Criteria, criteria
+from delphi.portfolio.screen.screener import Screener
+from delphi.portfolio.screen.universe import Universe
+from delphi.progress import Progress, unwatched
+from delphi.public import public
+from delphi.render import monthly as rendering
+from delphi.render.house import House
+from delphi.render.screen import spreadsheet
+from delphi.sources.feed import Place
+
+_OF_ONE_COMPANY = ("peers", "overrides", "assumptions")
+
+
+class Monthly(MonthlyData):
+    """One month's run, or a replay of many. Its fields are those of its JSON."""
+
+    _changed: bool = PrivateAttr(default=True)
+
+    @property
+    def changed(self) -> bool:
+        """False if every step had been done before."""
+        return self._changed
+
+    @public
+    def save(self, folder: Place, house: House | None = None) -> list[Path]:
+        """Write each month's page and CSV, the track record's page, `monthly.json` and a replay's `index.html`."""
+        files: dict[str, str | bytes] = {"monthly.json": indented(self.to_document())}
+        for month in self.months:
+            files[rendering.page_name(month)] = rendering.month_page(month, house)
+            files[f"{month.as_of:%Y-%m}-screen.csv"] = spreadsheet(month.screen).encode("utf-8-sig")
+        files["track-record.html"] = Scorecard.model_construct(**vars(self.record)).to_html(house)
+        if len(self.months) > 1:
+            files["index.html"] = rendering.replay_page(self, house)
+        contents = {Path(folder) / name: content for name, content in files.items()}
+        write_all(contents)
+        return list(contents)
+
+    def to_document(self) -> dict[str, object]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def __str__(self) -> str:
+        return rendering.text(self)
+
+    __repr__ = __str__
+
+
+@public
+def monthly(
+    companies: Place | Sequence[Place] = (),
+    *,
+    universe: Place | None = None,
+    top: int = 10,
+    within_sector: bool = False,
+    weights: Mapping[str, float | str] | None = None,
+    start: date | str | None = None,
+    end: date | str | None = None,
+    journal: Place | None = None,
+    jobs: Jobs | None = None,
+    scheduler: str | None = None,
+    progress: Progress = unwatched,
+    **options: Unpack[Options],
+) -> Monthly:
+    """Score the matured calls, screen as `screen` does, debate the `top` names, and keep it all in the journal.
+
+    A month that is done is not done again, and one that was cut short goes on. With `start`, it replays the first
+    Friday of each month up to `end`, and scores them on `as_of`. Either may be a month, written 2024-03.
+    """
+    chosen, workers = criteria(top, within_sector, weights), Workers(jobs, scheduler)
+    office = open_office(companies, universe, chosen, workers, progress, options)
+    days, as_of = run_days(office, start, end)
+    if office.assignment.staff:
+        office.assignment.staff.check()
+    with Journal(journal) as opened:
+        result, changed = one_month(office, opened, as_of) if start is None else replay(office, opened, days, as_of)
+    run = Monthly.model_construct(**vars(result))
+    run._changed = changed
+    return run
+
+
+def open_office(
+    companies: Place | Sequence[Place],
+    universe: Place | None,
+    chosen: Criteria,
+    workers: Workers,
+    progress: Progress,
+    options: Options,
+) -> Office:
+    for name in filter(options.get, _OF_ONE_COMPANY):
+        raise BadInput(f"The monthly run takes no {name}, which belong to one company. Leave them out.")
+    assignment = Assignment(ROLES, **options)
+    names = Universe(assignment.feed, subjects(companies), universe)
+    return Office(Screener(names, chosen, workers), assignment, progress)
+
+
+def run_days(office: Office, start: date | str | None, end: date | str | None) -> tuple[list[date], date]:
+    """The days to run on, and the day on which they are scored."""
+    first, last = _bound(start, closing=False), _bound(end, closing=True)
+    if first is None and last is not None:
+        raise BadInput("--to ends a replay, which needs --from too. For one month, give --as-of.")
+    if first is not None and not office.assignment.feed.is_given:
+        raise BadInput("The bundled companies and saved snapshots have one date each. A replay needs --data or --live.")
+    as_of = office.assignment.as_of or office.last_day()
+    if first is None:
+        return [as_of], as_of
+    days = first_fridays(first, last or as_of)
+    if days[-1] > as_of:
+        raise BadInput(f"The replay would run on {days[-1]}, and the data is as of {as_of}. Choose an earlier --to.")
+    return days, as_of
+
+
+def _bound(given: date | str | None, *, closing: bool) -> date | None:
+    if isinstance(given, str) and re.fullmatch(r"[1-9]\d{3}-(0[1-9]|1[0-2])", given, re.ASCII):
+        first = date.fromisoformat(f"{given}-01")
+        return first.replace(day=calendar.monthrange(first.year, first.month)[1]) if closing else first
+    return check_date(given)

@@ -1,0 +1,95 @@
+"""One month or many in a row, and how their calls turned out."""
+
+import calendar
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+
+from delphi.analysis.outcomes import outcome
+from delphi.errors import BadInput, DelphiError
+from delphi.evidence.calls import DAYS_TO_MATURE, CallKind, Holding, Outcome
+from delphi.evidence.note import Usage
+from delphi.journal.grading import ranking_skill
+from delphi.journal.monthly import picks
+from delphi.journal.monthly.machine import MonthlyRun
+from delphi.journal.monthly.office import Office
+from delphi.journal.monthly.result import MonthlyData
+from delphi.journal.scorecard import Skill
+from delphi.journal.scoring import scorecard
+from delphi.journal.settling import settle
+from delphi.journal.store import Journal
+from delphi.portfolio.manager.hearings import total_usage
+from delphi.portfolio.screen.result import ScreenData
+from delphi.portfolio.screen.screener import require_any
+from delphi.sources.prices import INDEX
+
+MOST_MONTHS = 360
+
+
+def first_fridays(start: date, end: date) -> list[date]:
+    months = range(12 * start.year + start.month - 1, 12 * end.year + end.month)
+    if len(months) > MOST_MONTHS:
+        raise BadInput(f"A replay covers at most {MOST_MONTHS} months, not {len(months):,}. Choose a later --from.")
+    firsts = (date(month // 12, month % 12 + 1, 1) for month in months)
+    fridays = (first + timedelta((calendar.FRIDAY - first.weekday()) % 7) for first in firsts)
+    if days := [day for day in fridays if start <= day <= end]:
+        return days
+    raise BadInput(f"No month's first Friday falls from {start} to {end}. Give an earlier --from or a later --to.")
+
+
+def one_month(office: Office, journal: Journal, day: date) -> tuple[MonthlyData, bool]:
+    """With whether anything was left to do."""
+    run = MonthlyRun(office, journal, day)
+    month, scored = run.run(), run.kept.scored()
+    record = scorecard(journal, month.as_of, dict(scored.unsettled) if scored else None)
+    return MonthlyData(as_of=month.as_of, months=(month,), record=record, usage=_usage(office)), run.kept.written > 0
+
+
+def replay(office: Office, journal: Journal, days: Sequence[date], as_of: date) -> tuple[MonthlyData, bool]:
+    """The debates go month by month, as each reads the record of those before it. All else is done by company."""
+    runs = [MonthlyRun(office, journal, day) for day in days]
+    office.screen_ahead([run.day for run in runs if not run.kept.screen()])
+    office.index_ahead(pick for run in runs for pick in run.waiting())
+    months = tuple(run.run() for run in runs)
+    record = scorecard(journal, as_of, settle(journal, office.assignment.feed, as_of, office.progress))
+    whole = _whole_screen(office, [month.screen for month in months], as_of)
+    result = MonthlyData(as_of=as_of, months=months, record=record, whole_screen=whole, usage=_usage(office))
+    return result, any(run.kept.written for run in runs)
+
+
+def estimate(office: Office, days: Sequence[date]) -> Usage:
+    """What the debates would take if none had been held. No model is called, and no journal is opened."""
+    office.screen_ahead([day for day in days if day not in office.screens])
+    for day in days:
+        require_any(office.screens[day])
+    jobs = [(pick, None) for pick in sorted(pick for day in days for pick in picks.picks_of(office.screens[day]))]
+    hearing = picks.Hearing(office.assignment, None, rehearse=True)
+    outcomes = office.screener.workers.map(picks.debate, jobs, hearing, progress=office.progress, stage="estimating")
+    office.spent += [one.result().usage for one in outcomes]
+    return _usage(office)
+
+
+def _usage(office: Office) -> Usage:
+    return total_usage(office.spent) if office.spent else Usage(mind=office.mind)
+
+
+def _whole_screen(office: Office, screens: Sequence[ScreenData], as_of: date) -> Skill | None:
+    """Ten picks say little of a ranking, so every name that was scored is followed as a call on it would be."""
+    feed, since = office.assignment.feed, screens[0].as_of
+    if (index := feed.bars(INDEX, as_of, since=since, opens=False)) is None:
+        return None
+    scores: dict[str, dict[date, float]] = defaultdict(dict)
+    for screen in screens:
+        for one in (*screen.ranked, *screen.others):
+            scores[one.ticker][screen.as_of] = one.score
+    months: dict[date, list[tuple[float, float]]] = defaultdict(list)
+    for done, (ticker, own) in enumerate(scores.items(), 1):
+        with suppress(DelphiError):
+            bars = feed.bars(ticker, as_of, since=since, opens=False, dollars=True)
+            for day, score in own.items() if bars else ():
+                holding = Holding(ticker, day, day + timedelta(DAYS_TO_MATURE[CallKind.DEBATE]))
+                if bars and isinstance(found := outcome(holding, bars, index), Outcome):
+                    months[day].append((score, found.excess))
+        office.progress("following every name", done, len(scores))
+    return ranking_skill([months[day] for day in sorted(months)]) if months else None

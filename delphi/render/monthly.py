@@ -1,0 +1,129 @@
+"""A monthly run or a replay, as terminal text and as pages."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from delphi.journal.monthly.result import Month, MonthlyData, Verdict
+from delphi.render import record_tables as tables
+from delphi.render.house import DELPHI, House
+from delphi.render.record_tables import Table, counted
+from delphi.render.record_text import table_lines
+from delphi.render.screen import page_context, signed, summary, wrapped
+from delphi.render.words import listed, long_date
+
+_MOST_PATHS = 10
+_MOST_STEPS = 12
+
+
+def page_name(month: Month) -> str:
+    return f"{month.as_of:%Y-%m}.html"
+
+
+def text(result: MonthlyData) -> str:
+    months, record = result.months, result.record
+    if len(months) == 1:
+        lines = list(_month_lines(months[0]))
+    else:
+        lines = [f"Replay of {_span(result)}, scored on {long_date(result.as_of)}", *table_lines([_months(result)])]
+    lines += table_lines([_weight_paths(result), *_contests(result)] if len(months) > 1 else _contests(result))
+    notes = [tables.tally(record), *record.warnings, *months[0].screen.caveats]
+    return "\n".join([*lines, "", "Notes", *(line for note in notes for line in wrapped(note))])
+
+
+def month_page(month: Month, house: House | None = None) -> str:
+    context = page_context(month.screen) | {"month": month, "unread": _unread(month), "mix": _mix(month)}
+    return (house or DELPHI).render("month.html", **context)
+
+
+def replay_page(result: MonthlyData, house: House | None = None) -> str:
+    return (house or DELPHI).render(
+        "replay.html",
+        span=_span(result),
+        dateline=f"Outcomes known on {long_date(result.as_of)}",
+        tally=tables.tally(result.record),
+        warnings=[*result.record.warnings, *result.months[0].screen.caveats],
+        contests=_contests(result),
+        weights=[_weight_paths(result)],
+        months=[_months(result)],
+        links={f"{month.as_of:%b %Y}": page_name(month) for month in result.months},
+    )
+
+
+def _month_lines(month: Month) -> Iterator[str]:
+    yield f"Monthly run on {month.screen.universe} as of {month.as_of}. {summary(month.screen)}"
+    rows = [
+        (
+            *(
+                str(place),
+                one.ticker,
+                one.name[:28],
+                signed(one.composite),
+                f"{signed(one.score)} (#{one.screen_rank})",
+            ),
+            *(one.verdict, signed(one.margin, 1), f"{one.confidence:.0f}%", f"{one.weight:.1%}", one.decisive_factor),
+        )
+        for place, one in enumerate(month.debates, 1)
+    ]
+    head = ("", "Ticker", "Company", "Composite", "Screen", "Verdict", "Margin", "Confidence", "Weight", "Decided by")
+    yield from table_lines([Table("The picks, after their debates", head, rows, _unread(month), (1, 2, 5, 9))])
+    remarks = [f"{one.ticker}: {warning}" for one in month.debates for warning in one.warnings]
+    remarks += [f"{one.ticker} was not debated: {one.reason}" for one in month.undebated]
+    yield from ["", "Warnings", *(line for remark in remarks for line in wrapped(remark))] if remarks else ()
+
+
+def _span(result: MonthlyData) -> str:
+    first, last = result.months[0], result.months[-1]
+    return (
+        f"{counted(len(result.months), 'month')} of {first.screen.universe}, {first.as_of:%B %Y} to {last.as_of:%B %Y}"
+    )
+
+
+def _mix(month: Month) -> str:
+    said = [one.verdict for one in month.debates]
+    return listed([f"{said.count(word)} {word}" for word in ("BUY", "HOLD", "SELL") if word in said] or ["no verdict"])
+
+
+def _unread(month: Month) -> str:
+    bare = [one.ticker for one in month.debates if month.passages.get(one.ticker) == 0]
+    return f"No filing text is on file for {listed(bare)}, so the sides had only figures to argue from." if bare else ""
+
+
+def _months(result: MonthlyData) -> Table:
+    rows = [
+        (
+            *(str(one.as_of), f"{one.screen.scored} of {one.screen.considered}", _mix(one)),
+            str(sum(debate.bull_weight != 0.5 for debate in one.debates)),
+            ", ".join(debate.ticker for debate in one.debates[:5]),
+        )
+        for one in result.months
+    ]
+    missed = [f"{pick.ticker} on {one.as_of}" for one in result.months for pick in one.undebated]
+    note = "Adapted counts the debates whose Bull and Bear did not weigh the same."
+    note += f" Not debated: {listed(missed)}." if missed else ""
+    return Table("Month by month", ("Date", "Scored", "Verdicts", "Adapted", "Best composites"), rows, note, (0, 2, 4))
+
+
+def _weight_paths(result: MonthlyData) -> Table:
+    paths: dict[str, list[Verdict]] = defaultdict(list)
+    for month in result.months:
+        for one in month.debates:
+            paths[one.ticker].append(one)
+    longest = sorted(paths.values(), key=lambda path: (-len(path), path[0].ticker))[:_MOST_PATHS]
+    steps = range(min(max(map(len, longest), default=0), _MOST_STEPS))
+    rows = [
+        (path[0].ticker, *(f"{path[at].bull_weight:.0%}" if at < len(path) else "" for at in steps)) for path in longest
+    ]
+    note = (
+        "The companies debated most. Weights adapt from a company's fifth debate, once four of its months are scored."
+    )
+    return Table("The Bull's weight at each debate", ("Ticker", *(str(at + 1) for at in steps)), rows, note)
+
+
+def _contests(result: MonthlyData) -> list[Table]:
+    shown = list(tables.contests(result.record))
+    if result.whole_screen:
+        row = ("Every name that was scored", *tables.skill_cells(result.whole_screen))
+        note = "The hit rate is the share that beat the index, which is what picks made at random would get."
+        head = ("Names", "Hit rate", "Sample", "Rank correlation")
+        shown.append(Table("The screen alone, over its whole universe", head, [row], note))
+    return shown
