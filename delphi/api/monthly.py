@@ -4,7 +4,6 @@ import calendar
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
-from pathlib import Path
 from typing import Unpack
 
 from pydantic import PrivateAttr
@@ -16,7 +15,7 @@ from delphi.committee.debate import ROLES
 from delphi.desk.assignment import Assignment, Options, check_date
 from delphi.errors import BadInput
 from delphi.evidence.json_text import indented
-from delphi.files import write_all
+from delphi.files import Location, located, write_all
 from delphi.journal.monthly.office import Office
 from delphi.journal.monthly.replay import first_fridays, one_month, replay
 from delphi.journal.monthly.result import MonthlyData
@@ -45,7 +44,7 @@ class Monthly(MonthlyData):
         return self._changed
 
     @public
-    def save(self, folder: Place, house: House | None = None) -> list[Path]:
+    def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write each month's page and CSV, the track record's page, `monthly.json` and a replay's `index.html`."""
         files: dict[str, str | bytes] = {"monthly.json": indented(self.to_document())}
         for month in self.months:
@@ -54,7 +53,7 @@ class Monthly(MonthlyData):
         files["track-record.html"] = Scorecard.model_construct(**vars(self.record)).to_html(house)
         if len(self.months) > 1:
             files["index.html"] = rendering.replay_page(self, house)
-        contents = {Path(folder) / name: content for name, content in files.items()}
+        contents = {located(folder) / name: content for name, content in files.items()}
         write_all(contents)
         return list(contents)
 

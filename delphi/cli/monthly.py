@@ -10,6 +10,7 @@ from delphi.cli.progress import progress_bars
 from delphi.cli.screens import weights
 from delphi.journal.monthly.replay import estimate
 from delphi.portfolio.screen.measures import criteria
+from delphi.render.house import House
 from delphi.render.usage_text import estimate_text
 
 _PASSED_ON = ("universe", "top", "within_sector", "start", "end", "journal", "jobs", "scheduler")
@@ -18,6 +19,7 @@ _PASSED_ON = ("universe", "top", "within_sector", "start", "end", "journal", "jo
 def run(options: Namespace) -> int:
     if options.dry_run:
         return _estimate(options)
+    house = House(options.house, options.templates)
     with progress_bars() as progress:
         result = api.monthly(
             options.companies,
@@ -26,7 +28,7 @@ def run(options: Namespace) -> int:
             **{name: getattr(options, name) for name in _PASSED_ON},
             **assignment_options(options),
         )
-    paths = result.save(options.out) if options.out else []
+    paths = result.save(options.out, house) if options.out else []
     if options.json:
         show_json(result.to_document())
     else:

@@ -8,9 +8,11 @@ from delphi.cli.output import show, show_json
 from delphi.cli.progress import progress_bars
 from delphi.errors import BadInput
 from delphi.portfolio.screen.screener import require_any
+from delphi.render.house import House
 
 
 def screen(options: Namespace) -> int:
+    house = House(options.house, options.templates)
     with progress_bars() as progress:
         result = api.screen(
             options.companies,
@@ -24,7 +26,7 @@ def screen(options: Namespace) -> int:
             progress=progress,
             **sources(options),
         )
-    paths = result.save(options.out) if options.out else []
+    paths = result.save(options.out, house) if options.out else []
     if options.json:
         show_json(result.to_document())
     else:

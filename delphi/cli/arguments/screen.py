@@ -2,7 +2,7 @@
 
 import argparse
 
-from delphi.cli.arguments.groups import Command, add_models, add_sources, count
+from delphi.cli.arguments.groups import Command, add_house, add_models, add_sources, count
 from delphi.cli.arguments.journal import add_journal
 from delphi.cli.arguments.workers import add_workers
 
@@ -55,4 +55,5 @@ def _add_screening(command: argparse.ArgumentParser) -> None:
         metavar="SIGNAL=W,…",
         help="of value, quality, growth and momentum; one left out weighs nothing (default: equal)",
     )
+    add_house(command)
     add_sources(command, own_files=False)

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 from typing import NamedTuple, Self
 
 from delphi.batch import Outcome, Workers
@@ -108,4 +107,4 @@ def debate(hearing: Hearing, job: tuple[Pick, Papers | None]) -> Heard:
 
 def _snapshot(assignment: Assignment, pick: Pick) -> Snapshot:
     """A saved snapshot holds its own data, whatever source the calls are scored from."""
-    return Feed().snapshot(Path(pick.file)) if pick.file else assignment.feed.snapshot(pick.ticker, pick.day)
+    return Feed().snapshot(pick.file) if pick.file else assignment.feed.snapshot(pick.ticker, pick.day)

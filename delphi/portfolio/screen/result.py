@@ -1,12 +1,18 @@
 """A screen's result, from which its text, page and CSV are written."""
 
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from delphi.evidence.fact import Fact
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.snapshot import Kind
 from delphi.portfolio.screen.measures import Criteria, Signal
+from delphi.terminal import printable
+
+# A file's name need not be text at all, and then could not be written as JSON.
+Shown = Annotated[str, BeforeValidator(lambda text: printable(str(text)))]
 
 
 class Mark(Frozen):
@@ -50,7 +56,7 @@ class Ranked(Place):
     sector: str | None = None
     kind: Kind
     listed_as: str | None = None
-    file: str | None = None
+    file: Shown | None = None
     signals: dict[Signal, float | None]
     contributions: dict[Signal, float]
     explanation: str
@@ -63,8 +69,8 @@ class Ranked(Place):
 class Skipped(Frozen):
     """With `transient`, a service failed, and another try may succeed."""
 
-    ticker: str
-    reason: str
+    ticker: Shown
+    reason: Shown
     transient: bool = False
 
 

@@ -104,11 +104,13 @@ class Universe:
         if path.suffix.lower() in _LISTS:
             return _listed(path)
         # A folder that happens to be called NVDA must not hide the ticker.
-        if _is_folder(path) and ((saved := list(_snapshots_in(path))) or subject != respell(str(subject))):
+        if subject and _is_folder(path) and ((saved := list(_snapshots_in(path))) or subject != respell(str(subject))):
             if not saved:
                 raise BadInput(f"{path} holds no saved snapshot. For a folder of filings and prices, use --data.")
             return saved
-        return [_file(path) if names_a_file(subject) else _ticker(str(subject))]
+        if names_a_file(subject):
+            return [_file(path)]
+        return [_ticker(one) for one in str(subject).strip(",").split(",")]
 
 
 def common_day(days: Iterable[date]) -> date | None:

@@ -73,7 +73,7 @@ def test_no_bad_name_stops_a_screen_and_each_is_accounted_for(tmp_path, monkeypa
     (folder / "twin.json").write_text(firm("GOOD").to_json())
     working = profiling.profile_of
     monkeypatch.setattr(profiling, "profile_of", lambda one: 1 / 0 if one.company.ticker == "BUG" else working(one))
-    result = delphi.screen([folder, "NOPE", "/no ticker"])
+    result = delphi.screen([folder, "NOPE,\udcff", "/no ticker"])
     assert scores(result) == {"GOOD": 0}
     expected = {
         "BUG.json": "unexpected ZeroDivisionError",
@@ -84,11 +84,12 @@ def test_no_bad_name_stops_a_screen_and_each_is_accounted_for(tmp_path, monkeypa
         "odd.json": "not a valid snapshot",
         "GOOD": "given twice",
         "NOPE": "not among the bundled",
+        "?": "not a ticker",
         "/no ticker": "not a ticker",
     }
     assert reasons(result).keys() == expected.keys()
     assert [name for name, words in expected.items() if words not in reasons(result)[name]] == []
-    assert result.considered == 10
+    assert result.considered == 11
 
 
 @pytest.mark.parametrize(
