@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
+from engines.arithmetic import growth_rates
 from engines.checked import checked
 from engines.errors import InvalidInput, UndefinedValue, require_all_finite, require_between, require_count
+from engines.performance import drawdowns
+from engines.risk import annual_volatility
 
 # Fewer daily returns than a quarter's say little of their spread, and nothing of their tails.
 _LEAST_RETURNS = 60
@@ -70,17 +73,17 @@ def return_skew(closes: Sequence[float]) -> float:
 
 
 @checked
-def price_volatility(closes: Sequence[float], steps_a_year: float) -> float:
-    """The sample standard deviation of log returns × √steps a year."""
-    return _spread(_centred_returns(closes)) * math.sqrt(_whole(steps_a_year, "steps_a_year"))
+def price_volatility(closes: Sequence[float]) -> float:
+    """The sample standard deviation of daily returns × √252, from at least a quarter's closes."""
+    require_count(_LEAST_RETURNS + 1, closes)
+    return annual_volatility(growth_rates(_last(closes, len(closes))))
 
 
 @checked
 def deepest_fall(closes: Sequence[float]) -> float:
     """The largest fall from a peak to a later close, as a positive share of the peak."""
     require_count(_LEAST_RETURNS + 1, closes)
-    prices = _last(closes, len(closes))
-    return max(1 - close / peak for close, peak in zip(prices, accumulate(prices, max), strict=True))
+    return abs(min(drawdowns(_last(closes, len(closes)))))
 
 
 def _whole(count: float, name: str = "window") -> int:

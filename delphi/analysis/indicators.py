@@ -12,7 +12,6 @@ _WINDOWS = {
     "quarter": (63, "Trading days in a quarter."),
     "long": (200, "The customary long moving average."),
     "momentum": (245, "Twelve months less a week, so that any market's year of closes holds it."),
-    "year": (252, "Trading days in a year."),
     "index": (40, "The weeks in the customary long moving average."),
 }
 _OF_CLOSES: dict[str, tuple[Engine, dict[str, str]]] = {
@@ -23,7 +22,7 @@ _OF_CLOSES: dict[str, tuple[Engine, dict[str, str]]] = {
     "momentum": (indicators.past_return, {"window": "momentum", "skip": "month"}),
     "strength": (indicators.relative_strength_index, {"window": "wilder"}),
     "month_move": (indicators.standardised_move, {"window": "month"}),
-    "volatility": (indicators.price_volatility, {"steps_a_year": "year"}),
+    "volatility": (indicators.price_volatility, {}),
     "skew": (indicators.return_skew, {}),
     "drawdown": (indicators.deepest_fall, {}),
 }

@@ -37,7 +37,7 @@ def test_worked_examples(engine, arguments, expected):
 
 def test_volatility_and_the_standardised_move_agree_with_numpy():
     spread = np.diff(np.log(CRASH)).std(ddof=1)
-    assert indicators.price_volatility(CRASH, 252) == pytest.approx(spread * math.sqrt(252))
+    assert indicators.price_volatility(CRASH) == pytest.approx(np.std([0.01] * 63 + [-0.2], ddof=1) * math.sqrt(252))
     assert indicators.standardised_move(CRASH, 4) == pytest.approx(math.log(0.8 * 1.01**3) / spread / 2)
 
 

@@ -12,6 +12,7 @@ from delphi.committee.panel.roster import faults_in
 from delphi.evidence.boundary import breaches
 from delphi.evidence.snapshot import Headline, Indicator, Insiders, InsiderTrade, News
 from delphi.sources.feed import Feed
+from delphi.sources.fixtures import fixture_tickers
 from tests.acme import AS_OF, SOURCE, acme, figure
 from tests.committee.panel.builders import heard, market
 from tests.equity_companies import lender, trust
@@ -108,8 +109,9 @@ def test_a_landlord_is_priced_on_ffo():
 def test_no_two_give_the_same_signals_on_real_companies(data_dir):
     """`benchmarks.panel` does this over them all. The folder has no posts, and no full run of insiders' reports."""
     feed, seated = Feed(data=data_dir), SeatedPanel()
-    tickers = ["AAPL", "NVDA", "TSLA", "JPM", "O", "BA", "MCD", "INTC"]
-    signals = signals_of([seated.hear(Dossier(feed.snapshot(one, peers=(), text=False))) for one in tickers])
+    snapshots = [Feed().snapshot(one, peers=(), text=False) for one in fixture_tickers()]
+    snapshots += [feed.snapshot(one, peers=(), text=False) for one in ("JPM", "O", "BA")]
+    signals = signals_of([seated.hear(Dossier(snapshot)) for snapshot in snapshots])
     speaking = {key: own for key, own in signals.items() if agreement(own, own)}
     assert signals.keys() - speaking.keys() == {"insider", "social"}
     assert [pair for pair in combinations(speaking, 2) if speaking[pair[0]] == speaking[pair[1]]] == []

@@ -7,7 +7,7 @@ ARGUMENTS = {
     indicators.relative_strength_index: (CLOSES[:6], 3),
     indicators.standardised_move: (CLOSES, 21),
     indicators.return_skew: (CLOSES,),
-    indicators.price_volatility: (CLOSES, 252),
+    indicators.price_volatility: (CLOSES,),
     indicators.deepest_fall: (CLOSES,),
     votes.weighted_vote: ([1, -0.5, 0], [1, 2, 1]),
     votes.minority_share: ([1, -0.5, 0],),
