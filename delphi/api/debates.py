@@ -1,16 +1,16 @@
 """The public call on the debate."""
 
-import re
 from typing import Self, Unpack
 
 from delphi.api.edited import unless_edited
-from delphi.api.records import record_of
+from delphi.api.pairs import save_pair
+from delphi.api.records import add_to, record_of
 from delphi.committee.debate import ROLES, DebateData, audit_debate, hold_debate
 from delphi.committee.dossier import Dossier
 from delphi.desk.assignment import Assignment, Options, Sources
 from delphi.errors import BadInput
 from delphi.evidence.note import AuditReport
-from delphi.files import Location, located, read_model, write_all
+from delphi.files import Location, located, read_model
 from delphi.public import public
 from delphi.render.debate_text import debate_text
 from delphi.render.house import House
@@ -29,12 +29,7 @@ class Debate(DebateData):
     @public
     def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write `TICKER.debate.json` and `TICKER.debate.html` into the folder: both whole, or neither."""
-        if not re.fullmatch(r"\w[\w.-]*", self.ticker):
-            raise BadInput(f"{self.ticker!r} cannot name a file. Hold the debate again from its ticker.")
-        contents = {"json": self.to_json(), "html": self.to_html(house)}
-        files = {located(folder) / f"{self.ticker}.debate.{ending}": text for ending, text in contents.items()}
-        write_all(files)
-        return list(files)
+        return save_pair(folder, self.ticker, "debate", self.to_json(), self.to_html(house))
 
     @public
     def to_html(self, house: House | None = None) -> str:
@@ -68,11 +63,7 @@ def debate(ticker: Place, *, journal: Place | None = None, **options: Unpack[Opt
     record there, and the verdict is added to it.
     """
     held = debate_on(ticker, journal, options)
-    if journal is not None:
-        from delphi.journal.store import Journal
-
-        with Journal(journal) as opened:
-            opened.record([held.call()])
+    add_to(journal, [held.call()])
     return held
 
 

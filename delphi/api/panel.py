@@ -1,13 +1,13 @@
 """The public call on the investor panel."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Self, Unpack
 
 from delphi.agents.sitting import RULES
 from delphi.analysis.overrides import by_fact_id
 from delphi.api.edited import unless_edited
-from delphi.api.records import record_of
+from delphi.api.pairs import save_pair
+from delphi.api.records import add_to, record_of
 from delphi.committee.dossier import Dossier
 from delphi.committee.panel import ROLES, PanelData, Roster, SeatedPanel, read_roster
 from delphi.committee.panel.audit import audit_panel
@@ -15,7 +15,7 @@ from delphi.committee.panel.result import ANALYST
 from delphi.desk.assignment import Assignment, Options, Sources
 from delphi.errors import BadInput
 from delphi.evidence.note import AuditReport
-from delphi.files import read_model, write_all
+from delphi.files import Location, located, read_model
 from delphi.public import public
 from delphi.render.house import House
 from delphi.render.panel_text import panel_text
@@ -30,15 +30,12 @@ class Panel(PanelData):
     @classmethod
     @public
     def load(cls, path: Place) -> Self:
-        return read_model(Path(path), cls, "panel")
+        return read_model(located(path), cls, "panel")
 
     @public
-    def save(self, folder: Place, house: House | None = None) -> list[Path]:
+    def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write `TICKER.panel.json` and `TICKER.panel.html` into the folder: both whole, or neither."""
-        contents = {"json": self.to_json(), "html": self.to_html(house)}
-        files = {Path(folder) / f"{self.ticker}.panel.{ending}": text for ending, text in contents.items()}
-        write_all(files)
-        return list(files)
+        return save_pair(folder, self.ticker, "panel", self.to_json(), self.to_html(house))
 
     @public
     def to_html(self, house: House | None = None) -> str:
@@ -57,9 +54,11 @@ class Panel(PanelData):
         return audit_panel(self, self.evidence, Dossier(snapshot).evidence, feed.live)
 
     def __str__(self) -> str:
-        return panel_text(self)
+        with unless_edited("panel", lambda: self.verify().passed):
+            return panel_text(self)
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return f"<Panel {self.ticker} {self.as_of} {self.moderated.direction if self.moderated else 'no view'}>"
 
 
 @public
@@ -75,14 +74,17 @@ def panel(
     """Hear the analysts on a company, or on a saved snapshot.
 
     `personas` is a folder of your own analysts' files, and `analysts` seats only those named. With a `journal`, each is
-    weighed by its record there; nothing is written to it. `model` may name the roles `analyst` and `moderator`.
+    weighed by its record there, and its opinion is added. `model` may name the roles `analyst` and `moderator`.
     """
-    return hold_panel(ticker, read_roster(personas, analysts), by_regime, journal, options)
+    held = hold_panel(ticker, read_roster(personas, analysts), by_regime, journal, options)
+    add_to(journal, held.calls())
+    return held
 
 
 def hold_panel(
     ticker: Place, roster: Roster, by_regime: bool, journal: Place | None, options: Options, rehearse: bool = False
 ) -> Panel:
+    """The journal is only read."""
     for name in filter(options.get, _UNREAD):
         raise BadInput(f"The panel reads one company's figures alone, and has no use for {name}. Leave it out.")
     assignment = Assignment(ROLES, **options)

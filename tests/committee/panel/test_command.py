@@ -31,7 +31,7 @@ def test_the_json_keeps_the_contract_and_every_citation_is_in_it(cli, tmp_path):
         assert all(one in document["facts"] for claim in opinion["claims"] for one in claim["citations"])
     saved = delphi.Panel.load("out/NVDA.panel.json")
     assert saved.to_json() == delphi.panel("NVDA").to_json()
-    assert saved.verify().passed
+    assert cli("verify", "out/NVDA.panel.json")[0] == 0
     assert "In the style of Warren Buffett" in (tmp_path / "out/NVDA.panel.html").read_text(encoding="utf-8")
 
 
@@ -61,6 +61,18 @@ def test_opinions_are_recorded_once_and_a_scored_record_weighs_them(cli):
     assert seykota["weight"] > 1
     with Journal() as journal:
         assert sorted(one.author for one in journal.calls() if one.as_of == date(2026, 3, 13)) == ["graham", "seykota"]
+
+
+def test_the_library_records_only_in_a_journal_that_it_is_given(cli, tmp_path):
+    delphi.panel("ACME.json", analysts="graham")
+    delphi.panel("ACME.json", analysts="seykota", journal="own.sqlite")
+    with Journal("own.sqlite") as own, Journal() as default:
+        assert ([one.author for one in own.calls()], list(default.calls())) == (["seykota"], [])
+
+
+def test_an_edited_ticker_cannot_steer_where_a_panel_is_saved(cli):
+    with pytest.raises(delphi.BadInput, match="cannot name a file"):
+        delphi.panel("ACME.json", analysts="graham").model_copy(update={"ticker": "../up"}).save("out")
 
 
 def test_a_what_if_is_never_scored(cli):
