@@ -68,7 +68,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
 
 def _add_general(parser: argparse.ArgumentParser, default: str | None) -> None:
     """These may come before the command or after it, so a command's own copy has no default."""
-    add = partial(parser.add_argument, default=default)
+    add = partial(parser.add_argument_group("general").add_argument, default=default)
     add("-v", "--verbose", action="store_true", help="log each step on stderr; with --debug, in detail")
     add("--debug", action="store_true", help="show a traceback on an error")
     add("--config", metavar="FILE", help="the settings file, in place of the current folder's delphi.toml")
