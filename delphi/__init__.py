@@ -15,7 +15,7 @@ from delphi.errors import AuditFailed, BadInput, BudgetSpent, DelphiError, Model
 if TYPE_CHECKING:
     from delphi.api.backtests import Backtest, Limits, backtest
     from delphi.api.debates import Debate, debate
-    from delphi.api.journal import Scorecard, copy_journal, review, review_queue, score
+    from delphi.api.journal import Scorecard, copy_journal, record, review, review_queue, score
     from delphi.api.monthly import Monthly, monthly
     from delphi.api.notes import Diff, Note, OwnValue, diff, estimate, facts, research, value
     from delphi.api.panel import Panel, panel
@@ -50,6 +50,7 @@ __all__ = [
     "facts",
     "monthly",
     "panel",
+    "record",
     "research",
     "review",
     "review_queue",
@@ -62,7 +63,7 @@ __all__ = [
 _HOMES = {
     "api.backtests": ("Backtest", "Limits", "backtest"),
     "api.debates": ("Debate", "debate"),
-    "api.journal": ("Scorecard", "copy_journal", "review", "review_queue", "score"),
+    "api.journal": ("Scorecard", "copy_journal", "record", "review", "review_queue", "score"),
     "api.monthly": ("Monthly", "monthly"),
     "api.notes": ("Diff", "Note", "OwnValue", "diff", "estimate", "facts", "research", "value"),
     "api.panel": ("Panel", "panel"),

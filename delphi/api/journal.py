@@ -2,11 +2,13 @@
 
 import re
 from datetime import date
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from delphi.desk.assignment import check_date
 from delphi.errors import BadInput, SourceUnavailable
-from delphi.files import write_all
+from delphi.evidence.calls import note_call
+from delphi.evidence.note import NoteData
+from delphi.files import Location, located, write_all
 from delphi.journal.review import Docket, decide, dockets, the_docket
 from delphi.journal.scorecard import ScorecardData
 from delphi.journal.scoring import scorecard
@@ -19,15 +21,19 @@ from delphi.render.record_text import scorecard_text
 from delphi.sources.feed import Feed, Place
 from delphi.sources.prices import INDEX
 
+if TYPE_CHECKING:
+    from delphi.committee.debate import DebateData
+    from delphi.committee.panel import PanelData
+
 
 class Scorecard(ScorecardData):
     """The track record. Its fields are those of its JSON, and it prints as its tables."""
 
     @public
-    def save(self, folder: Place, house: House | None = None) -> list[Path]:
+    def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write `track-record.json` and `track-record.html` into the folder: both whole, or neither."""
         written = {"json": self.model_dump_json(indent=1) + "\n", "html": self.to_html(house)}
-        contents = {Path(folder) / f"track-record.{suffix}": content for suffix, content in written.items()}
+        contents = {located(folder) / f"track-record.{suffix}": content for suffix, content in written.items()}
         write_all(contents)
         return list(contents)
 
@@ -41,6 +47,25 @@ class Scorecard(ScorecardData):
         return scorecard_text(self)
 
     __repr__ = __str__
+
+
+@public
+def record(result: "NoteData | DebateData | PanelData", *, journal: Place | None = None) -> int:
+    """Add the calls of a note, a debate or a panel to the journal, as the commands do. Gives how many were new."""
+    from delphi.committee.debate import DebateData
+    from delphi.committee.panel import PanelData
+
+    match result:
+        case NoteData():
+            calls = [note_call(result)]
+        case DebateData():
+            calls = [result.call()]
+        case PanelData():
+            calls = list(result.calls())
+        case _:
+            raise BadInput(f"A {type(result).__name__} makes no call. Give a note, a debate or a panel.")
+    with Journal(journal) as opened:
+        return opened.record(calls)
 
 
 @public
@@ -64,7 +89,7 @@ def score(
         if given is None and any(call.as_of > day for call in opened.calls()):
             remedy = "Give --live, or --data with later prices, to see them."
             warnings += (f"This source's prices end on {day}, and the journal has later calls. {remedy}",)
-    return Scorecard.model_construct(**vars(card) | {"warnings": warnings})
+    return Scorecard.model_construct(**vars(card.model_copy(update={"warnings": warnings})))
 
 
 @public

@@ -45,7 +45,7 @@ def dockets(journal: Journal, subject: str | None = None, month: str | None = No
     every = (Docket.of(call, reviews.get(call.id, [])) for call in debates)
     found = [one for one in every if subject is None or one.is_named(subject)]
     if subject is not None and not found:
-        wanted = f"{subject[:40]!r} in {month}" if month else repr(subject[:40])
+        wanted = f"{subject!r} in {month}" if month else repr(subject)
         raise BadInput(f"The journal has no debate with the ticker or id {wanted}. See delphi review --all.")
     return found
 
