@@ -86,7 +86,11 @@ def _offline(tmp_path_factory):
         dead_end.bind(("127.0.0.1", 0))
         for (owner, name), host_of in EXITS.items():
             patch.setattr(owner, name, guarded(getattr(owner, name), host_of))
-        own = [name for name in os.environ if name.startswith(("DELPHI_", "APCA_", "ALPACA_")) and name != "DELPHI_LOCAL_MODELS"]
+        own = [
+            name
+            for name in os.environ
+            if name.startswith(("DELPHI_", "APCA_", "ALPACA_")) and name != "DELPHI_LOCAL_MODELS"
+        ]
         for name in [*SETTINGS, *own, *(name for name in os.environ if name.lower().endswith(_OF_THE_USER))]:
             patch.delenv(name, raising=False)
         patch.setenv("DELPHI_HOME", str(tmp_path_factory.mktemp("home")))
