@@ -76,8 +76,8 @@ class Feed:
     ) -> Snapshot:
         """`subject` is a ticker or a saved snapshot. The user's files correct it or, with no other source, are it.
 
-        Without `text`, neither the company's reports nor the user's documents are read. With `lean`, a folder gives
-        only the statements, the shares and the market.
+        Without `text`, neither the company's reports nor the user's documents are read. With `lean`, a folder or a
+        service gives only the statements, the shares and the market.
         """
         snapshot = self._base(subject, as_of, peers, text, lean)
         if snapshot is None or self.has_own_files:
@@ -144,7 +144,7 @@ class Feed:
 
     def _read(self, ticker: str, as_of: date | None, peers: Sequence[str] | None, text: bool, lean: bool) -> Snapshot:
         if self._folder is None:
-            return self._services.snapshot(ticker, as_of, peers, text=text)
+            return self._services.snapshot(ticker, as_of, peers, text=text, lean=lean)
         from delphi.sources.reports import with_reports
 
         snapshot = self._folder.snapshot(ticker, as_of, peers, lean=lean)

@@ -1,6 +1,7 @@
 """What the months of one command share: the screener, the staff, the workers, and work that was done ahead."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -34,8 +35,8 @@ class Office:
     def terms(self) -> str:
         """Runs on other terms are other runs, so a trial on the fixtures does not stand in for the month's own."""
         universe, feed = self.screener.universe, self.assignment.feed
-        source = "live" if feed.live else "fixtures" if feed.data is None else "folder"
-        terms = (source, universe.symbols, self.screener.criteria.model_dump_json(), self.mind)
+        source = "live" if feed.live else feed.data and os.path.realpath(feed.data)
+        terms = (source, universe.subjects, self.screener.criteria.model_dump_json(), self.mind)
         return hashlib.sha256(ascii(terms).encode()).hexdigest()[:12]
 
     def last_day(self) -> date:

@@ -42,9 +42,9 @@ class Universe:
         self._named = tuple(dict.fromkeys(named if is_named else map(_ticker, fixture_tickers())))
 
     @property
-    def symbols(self) -> list[str]:
-        """The names that were given, in an order of their own. The index has none."""
-        return [] if self.is_index else sorted(one.symbol for one in self._named)
+    def subjects(self) -> list[str]:
+        """The tickers and files that were given, in an order of their own. The index has none."""
+        return [] if self.is_index else sorted(one.ticker for one in self._named)
 
     def last_day(self) -> date | None:
         """Today, or the index's last close on file. Otherwise None: the companies' own days decide."""

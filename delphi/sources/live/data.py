@@ -38,11 +38,17 @@ class LiveData:
         self._settings = settings or Settings.from_environment()
 
     def snapshot(
-        self, ticker: str, as_of: date | None = None, peers: Sequence[str] | None = None, *, text: bool = False
+        self,
+        ticker: str,
+        as_of: date | None = None,
+        peers: Sequence[str] | None = None,
+        *,
+        text: bool = False,
+        lean: bool = False,
     ) -> Snapshot:
         """What is known now, or was at the close of an earlier `as_of`. Today is today in New York.
 
-        With `text`, the latest reports are fetched and read too.
+        With `text`, the latest reports are fetched and read too. With `lean`, only statements and prices are.
         """
         settings, now = self._settings, self._settings.clock.now()
         as_of = _reachable(as_of, now)
@@ -51,7 +57,7 @@ class LiveData:
         if not settings.contact and not all(map(exchange_of, [subject, *(named or ())])):
             raise no_contact()
         with self._run(as_of, now) as run:
-            return run.snapshot(subject, named, text)
+            return run.snapshot(subject, named, text, lean)
 
     def bars(
         self, ticker: str, as_of: date | None, *, since: date | None = None, opens: bool = True, dollars: bool = False
@@ -94,17 +100,18 @@ class _Run:
         self._as_of = as_of
         self._shelf = LiveShelf(fetcher, settings, as_of, now)
 
-    def snapshot(self, subject: str, named: Sequence[str] | None, text: bool) -> Snapshot:
+    def snapshot(self, subject: str, named: Sequence[str] | None, text: bool, lean: bool) -> Snapshot:
         ticker = self._secure(subject)
         peers = [self._secure(peer) for peer in named or ()]
         folder = DataFolder(self._shelf)
-        snapshot = self._cut(folder, ticker, peers)
+        snapshot = self._cut(folder, ticker, peers, lean)
         if snapshot.market is None:
             raise SourceUnavailable(f"Yahoo Finance has no price of {ticker} by {self._as_of}. Choose a later --as-of.")
-        if named is None:
+        if named is None and not lean:
             self._admit_candidates(snapshot)
             snapshot = self._cut(folder, ticker, None)
-        snapshot = self._with_ratios(self._with_posts(self._with_insiders(snapshot)))
+        if not lean:
+            snapshot = self._with_ratios(self._with_posts(self._with_insiders(snapshot)))
         if text:
             snapshot = with_reports(snapshot, self._shelf, stand_ins=1)
         gaps = [*snapshot.gaps, *self._fetcher.gaps()]
@@ -125,9 +132,9 @@ class _Run:
             raise SourceUnavailable("The list of the S&P 500 is empty. Name the companies, or give --universe FILE.")
         return Membership(self._shelf).on(self._as_of)
 
-    def _cut(self, folder: DataFolder, ticker: str, peers: Sequence[str] | None) -> Snapshot:
+    def _cut(self, folder: DataFolder, ticker: str, peers: Sequence[str] | None, lean: bool = False) -> Snapshot:
         try:
-            return folder.snapshot(ticker, self._as_of, peers)
+            return folder.snapshot(ticker, self._as_of, peers, lean=lean)
         except NotOnFile as error:
             if self._as_of == self._shelf.today:
                 raise SourceUnavailable(f"No full year's statements of {ticker} can be had. {_OWN_FILES}") from error
