@@ -46,6 +46,9 @@ class Membership:
         later = (one for one in shelf.text(CHANGES, parse_changes) or () if one.day > ends)
         # On one day, leaving sorts before joining.
         self._changes = sorted([*spells, *later])
+        self._by_symbol: dict[str, list[Change]] = {}
+        for change in self._changes:
+            self._by_symbol.setdefault(change.symbol, []).append(change)
         if not shelf.member_lists and not spells:
             raise BadInput(
                 f"{shelf.root} holds no list of the index's members. Save one as universe/sp500.csv there, "
@@ -91,7 +94,7 @@ class Membership:
 
     def _identify(self, symbol: str, day: date, listed_on: date | None, unseen: dict[str, Member]) -> Constituent:
         shelf = self._shelf
-        own = [one for one in self._changes if one.symbol == symbol]
+        own = self._by_symbol.get(symbol, ())
         joined = max((one.day for one in own if one.joins and one.day <= day), default=date.min)
         leaves = min((one.day for one in own if not one.joins and one.day > day), default=None)
         if listed_on and joined <= listed_on and (member := shelf.members(listed_on).get(symbol)):
@@ -99,7 +102,7 @@ class Membership:
         taken = False
         for when in shelf.member_lists:
             if day < when and (member := shelf.members(when).get(symbol)):
-                if when <= (leaves or date.max) and (member.added or date.min) <= day:
+                if (member.added <= day) if member.added else (when <= (leaves or date.max)):
                     return self._filed(symbol, member.cik)
                 taken = True
         if leaves and (heir := self._heir(leaves, unseen)):
@@ -113,8 +116,10 @@ class Membership:
         return Constituent(symbol, symbol, doubt=f"{since} list on file says which company had this symbol.")
 
     def _heir(self, day: date, unseen: dict[str, Member]) -> Member | None:
-        """When one symbol goes and the one that comes is an old member's, that member has changed its symbol."""
-        moves: list[Change] = [one for one in self._changes if one.day == day]
+        """When one symbol goes, an old member's comes, and no company joins, that member has changed its symbol."""
+        shelf, moves = self._shelf, [one for one in self._changes if one.day == day]
+        if any(one.added == day for when in shelf.member_lists for one in shelf.members(when).values()):
+            return None
         joining = [one.symbol for one in moves if one.joins]
         return unseen.get(joining[0]) if len(moves) == 2 and len(joining) == 1 else None
 

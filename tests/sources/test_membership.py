@@ -77,6 +77,12 @@ def test_a_damaged_history_is_named(folder):
         roll(folder, "2021-01-08")
 
 
+def test_a_company_that_left_on_the_day_of_anothers_renaming_is_not_taken_for_it(folder):
+    folder.table("universe/sp500_2024-01-02.csv", LIST, "NEW,Energy,2005-01-03,2", "HAND,Energy,2022-06-09,4")
+    found = members(folder, "2021-01-08")
+    assert (found["OLD"], found["NEW"]) == (("OLD", None), ("NEW", 2))
+
+
 def test_the_real_index(data_dir):
     """Tesla joined on 21 December 2020, FB became META in June 2022, and Exxon's filings are under its old CIK."""
     record = Membership(Shelf(data_dir))
@@ -84,4 +90,5 @@ def test_the_real_index(data_dir):
     before, after, latest = ({one.symbol: one for one in record.on(day).constituents} for day in days)
     assert ("TSLA" in before, "TSLA" in after) == (False, True)
     assert after["FB"][:3] == ("FB", "META", 1326801)
+    assert (after["FISV"].cik, after["DOW"].cik) == (798354, 1751788)
     assert (len(latest), latest["XOM"].cik, "BK" in latest, "BNY" in latest) == (503, 34088, True, False)
