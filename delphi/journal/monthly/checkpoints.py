@@ -17,10 +17,9 @@ Part = TypeVar("Part", bound=Frozen)
 
 
 class Scored(Frozen):
-    """It fixes the run's day. `unsettled` says why a matured call has no outcome."""
+    """`unsettled` says why a matured call has no outcome."""
 
     schema_version: Literal[1] = 1
-    as_of: date
     unsettled: tuple[tuple[Holding, str], ...]
 
 
@@ -42,8 +41,8 @@ class Checkpoints:
         self._kept = journal.kept(self._run)
         self.written = 0
 
-    def scored(self) -> Scored | None:
-        return self._read(Step.SCORE, Scored)
+    def scored(self, day: date) -> Scored | None:
+        return self._read(f"{Step.SCORE} {day}", Scored)
 
     def screen(self) -> ScreenData | None:
         return self._read(Step.SCREEN, ScreenData)
@@ -59,6 +58,9 @@ class Checkpoints:
         document = {"schema_version": 1} | part.model_dump(mode="json", exclude_defaults=True)
         self._kept[step] = self._journal.keep(self._run, str(step), document, calls)
         self.written += 1
+
+    def keep_scored(self, day: date, scored: Scored) -> None:
+        self.keep(f"{Step.SCORE} {day}", scored)
 
     def keep_verdict(self, verdict: Verdict, call: Call) -> None:
         self.keep(f"{Step.DEBATE} {verdict.ticker}", Debated(verdict=verdict), call)

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from datetime import date
 from typing import TypeVar
@@ -34,14 +34,14 @@ _log = logging.getLogger(__name__)
 
 
 class MonthlyRun:
-    """A run that was begun on an earlier day of the month goes on as of that day."""
+    """The screen fixes the month's day: a run that screened on an earlier one goes on as of that."""
 
     state: Step
 
     def __init__(self, office: Office, journal: Journal, day: date) -> None:
         self._office, self._journal = office, journal
         self.kept = Checkpoints(journal, day, office.terms)
-        begun = self.kept.scored()
+        begun = self.kept.screen()
         if begun and begun.as_of > day:
             raise BadInput(
                 f"{journal.name} has this month's run as of {begun.as_of}, which is after {day}. "
@@ -71,7 +71,7 @@ class MonthlyRun:
         assert screen
         verdicts = filter(None, (self.kept.verdict(one.ticker) for one in screen.ranked))
         return Month(
-            as_of=self.day,
+            as_of=screen.as_of,
             trace=tuple(self._visited),
             debates=tuple(sorted(verdicts, key=lambda one: (-one.composite, one.screen_rank))),
             undebated=tuple(_undebated(pick, self._failures[pick]) for pick in self.waiting()),
@@ -109,12 +109,9 @@ class MonthlyRun:
             self._setback, self._can_go_on = error, False
 
     def _score(self) -> None:
-        if not self.kept.scored():
+        if not self.kept.scored(self.day):
             unsettled = settle(self._journal, self._office.assignment.feed, self.day, self._office.progress)
-            self.kept.keep(Step.SCORE, Scored(as_of=self.day, unsettled=tuple(unsettled.items())))
-        scored = self.kept.scored()
-        assert scored
-        self.day = scored.as_of
+            self.kept.keep_scored(self.day, Scored(unsettled=tuple(unsettled.items())))
 
     def _screen(self) -> None:
         if self.kept.screen():
@@ -131,8 +128,8 @@ class MonthlyRun:
         if self.kept.indexed():
             return
         wanted, papers = self.waiting(), self._office.papers
-        unread = [one for one in wanted if one not in papers]
-        papers.update(self._each(picks.index, unread, lambda one: one, self._office.assignment, "indexing"))
+        unread = {one: one for one in wanted if one not in papers}
+        papers.update(self._each(picks.index, unread, self._office.assignment, "indexing"))
         if not self.may_retry() and not self.is_stuck():
             counts = {one.ticker: papers[one].passages for one in wanted if one in papers}
             self.kept.keep(Step.INDEX, Indexed(passages=counts))
@@ -140,28 +137,22 @@ class MonthlyRun:
     def _debate(self) -> None:
         office = self._office
         if waiting := self.waiting():
-            hearing = Hearing(office.assignment, self._journal.track_record(self.day, office.mind))
-            stage = f"debating {self.day:%Y-%m}"
-            for pick, heard in self._each(
-                picks.debate, waiting, lambda one: (one, office.papers.get(one)), hearing, stage
-            ):
+            hearing = Hearing(office.assignment, self._journal.track_record(waiting[0].day, office.mind))
+            jobs = {one: (one, office.papers.get(one)) for one in waiting}
+            for pick, heard in self._each(picks.debate, jobs, hearing, f"debating {self.day:%Y-%m}"):
                 self.kept.keep_verdict(heard.verdict, heard.call)
                 office.spent.append(heard.usage)
                 office.papers.pop(pick, None)
 
     def _each(
-        self,
-        work: Callable[[Context, Job], Result],
-        wanted: Sequence[Pick],
-        job_of: Callable[[Pick], Job],
-        context: Context,
-        stage: str,
+        self, work: Callable[[Context, Job], Result], jobs: Mapping[Pick, Job], context: Context, stage: str
     ) -> Iterator[tuple[Pick, Result]]:
         """One pick's failure stops no other. The run goes on without them unless most are out of a service's reach."""
         office, setbacks = self._office, 0
-        order = sorted(wanted, key=self._tries.__getitem__)
+        order = sorted(jobs, key=self._tries.__getitem__)
         unreached = set(order)
-        outcomes = office.screener.workers.map(work, map(job_of, order), context, progress=office.progress, stage=stage)
+        items = [jobs[pick] for pick in order]
+        outcomes = office.screener.workers.map(work, items, context, progress=office.progress, stage=stage)
         with closing(outcomes):
             for pick, outcome in zip(order, outcomes, strict=True):
                 if isinstance(outcome.error, BudgetSpent):

@@ -41,7 +41,7 @@ def first_fridays(start: date, end: date) -> list[date]:
 def one_month(office: Office, journal: Journal, day: date) -> tuple[MonthlyData, bool]:
     """With whether anything was left to do."""
     run = MonthlyRun(office, journal, day)
-    month, scored = run.run(), run.kept.scored()
+    month, scored = run.run(), run.kept.scored(run.day)
     record = scorecard(journal, month.as_of, dict(scored.unsettled) if scored else None)
     return MonthlyData(as_of=month.as_of, months=(month,), record=record, usage=_usage(office)), run.kept.written > 0
 
@@ -87,7 +87,7 @@ def _whole_screen(office: Office, screens: Sequence[ScreenData], as_of: date) ->
     for done, (ticker, own) in enumerate(scores.items(), 1):
         with suppress(DelphiError):
             bars = feed.bars(ticker, as_of, since=since, opens=False, dollars=True)
-            for day, score in own.items() if bars else ():
+            for day, score in own.items():
                 holding = Holding(ticker, day, day + timedelta(DAYS_TO_MATURE[CallKind.DEBATE]))
                 if bars and isinstance(found := outcome(holding, bars, index), Outcome):
                     months[day].append((score, found.excess))

@@ -171,7 +171,14 @@ def test_a_month_is_not_fixed_on_a_screen_that_a_service_left_mostly_empty(month
     monkeypatch.setattr(profiling, "profile_of", mostly_down)
     with pytest.raises(delphi.SourceUnavailable, match=r"2 names could not be read.*stopped at SCREEN"):
         monthly(as_of=MAY)
-    assert [row["step"] for row in contents(tmp_path / "journal.sqlite")["checkpoints"]] == ["SCORE"]
+    assert [row["step"] for row in contents(tmp_path / "journal.sqlite")["checkpoints"]] == [f"SCORE {MAY}"]
+
+
+def test_a_try_on_a_day_with_no_data_does_not_spoil_the_month(tmp_path):
+    folder = saved(tmp_path / "saved", firm("A"))
+    with pytest.raises(delphi.BadInput, match="No company could be scored"):
+        delphi.monthly(folder, as_of="2026-03-02")
+    assert len(delphi.monthly(folder).months[0].debates) == 1
 
 
 def test_a_locked_journal_is_tried_again_after_a_wait(monthly, monkeypatch):
