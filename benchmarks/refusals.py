@@ -1,5 +1,6 @@
 """Gives each command files past its limits, under a 1 GB memory cap, and times the refusals. It needs Linux."""
 
+import compileall
 import os
 import resource
 import subprocess
@@ -63,15 +64,17 @@ def refusal(root: Path, command: str, file: str, name: str, write: Write, most: 
         message = said.read().decode().strip()
     refused = process.returncode == 2 and "\n" not in message
     verdict = "" if refused and seconds <= most else f"  MISSED: exit {process.returncode}, {message[-120:]!r}"
-    label = f"{command.split()[0]} {Path(file).name}"
+    label = f"{command.split()[0]} {file if len(file) < 36 else Path(file).name}"
     cpu = usage.ru_utime + usage.ru_stime
-    print(f"{label:36}{name:30}{seconds:5.2f} s, {cpu:5.2f} of CPU{verdict}", flush=True)
+    print(f"{label:42}{name:30}{seconds:5.2f} s, {cpu:5.2f} of CPU{verdict}", flush=True)
     return not verdict, seconds
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         write_seeds(root := Path(scratch))
+        for package in ("delphi", "engines"):  # as installing does, or each run would spend a second on it
+            compileall.compile_dir(_ROOT / package, quiet=1)
         past = [
             refusal(root, place.command, place.file, name, write, TARGET_SECONDS)
             for place in PLACES

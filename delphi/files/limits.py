@@ -39,7 +39,7 @@ FILE = Limit(128 * MB)
 # A service's reply. A large bank's company facts are 8 MB and 450,000 values, and a utility's XBRL is 20 MB.
 JSON = Limit(128 * MB, (Count("values", b",[{", 3_000_000),))
 MARKUP = Limit(128 * MB, _TAGS)
-TABLE = Limit(64 * MB, (Count("lines", b"\r\n", 1_000_000), Count("cells", b",;\t|", 10_000_000)))
+TABLE = Limit(64 * MB, (Count("lines", b"\r\n", 1_000_000), Count("cells", b",;\t|", 5_000_000)))
 # What Delphi saved itself: a note, a snapshot, a debate.
 SAVED = Limit(32 * MB, (Count("values", b",[{", 500_000),))
 # What a person wrote or chose.
@@ -54,7 +54,10 @@ DEPTH = 200
 UNCLOSED_TAGS = 5_000
 # Bytes of formatting tags that an HTML parser would copy into the paragraphs that follow them.
 COPIED_TAGS = 200 * MB
-GZIP_MEMBERS = 8
+# No piece of a gzip file may swell by more than this. Real data swells up to thirtyfold, and a bomb a thousandfold.
+GZIP_RATIO = 250
+GZIP_PIECE = 2**16
+GZIP_MEMBERS = 10_000
 
 TOML_CHARACTERS = 65_536
 TOML_LINE = 1_000

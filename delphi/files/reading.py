@@ -3,7 +3,8 @@
 import os
 import re
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,6 +19,8 @@ from delphi.files.limits import Limit
 from delphi.files.places import Location, Url, located
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_GZIP = zlib.MAX_WBITS | 16
+_BAD_GZIP = "its gzip data is cut short or corrupt"
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # Finding the first of a model's faults describes them all, at a kilobyte each.
 _MOST_FAULTS = 10_000
@@ -33,6 +36,15 @@ def damaged(path: Location, cause: str) -> BadInput:
     return BadInput(f"{path} cannot be used: {cause}. Replace it with a complete copy.")
 
 
+@contextmanager
+def within_memory(path: Location) -> Iterator[None]:
+    """A file within its limits can still be too much for a small machine: one emoji makes text four times as large."""
+    try:
+        yield
+    except MemoryError:
+        raise BadInput(f"{path} is too large to read in the memory that is free. Split it, or allow more.") from None
+
+
 def read_bytes(path: Location, limit: Limit = limits.FILE) -> bytes:
     """A file's content, plain or gzipped whatever its name."""
     try:
@@ -42,7 +54,7 @@ def read_bytes(path: Location, limit: Limit = limits.FILE) -> bytes:
     if content.startswith(_GZIP_MAGIC) and len(content) <= limit.size:
         content = _unpacked(path, content, limit.size + 1)
     if exceeded := limit.exceeded_by(content):
-        raise BadInput(f"{path} holds more than the limit of {exceeded}. Check that it is the right file.")
+        raise _over(path, exceeded)
     return content
 
 
@@ -106,19 +118,32 @@ def _opened(path: Path) -> BufferedReader:
     return os.fdopen(pipe, "rb")
 
 
+def _over(path: Location, limit: str) -> BadInput:
+    return BadInput(f"{path} holds more than the limit of {limit}. Check that it is the right file.")
+
+
 def _unpacked(path: Location, packed: bytes, most: int) -> bytes:
-    """Up to `most` bytes. The gzip module would step through padding a byte at a time, for minutes."""
-    content = b""
-    for _ in range(limits.GZIP_MEMBERS):
-        member = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
-        with suppress(zlib.error):
-            content += member.decompress(packed, most - len(content))
-        packed = member.unused_data.lstrip(b"\0")
-        if len(content) == most or (member.eof and not packed):
-            return content
-        if not member.eof:
-            raise damaged(path, "its gzip data is cut short or corrupt")
-    raise BadInput(f"{path} joins more than the limit of {limits.GZIP_MEMBERS} gzip files. Unpack it first.")
+    """Stops once it has `most` bytes. The gzip module would step through padding a byte at a time, for minutes."""
+    parts, size, members, member = [], 0, 1, zlib.decompressobj(_GZIP)
+    for start in range(0, len(packed), limits.GZIP_PIECE):
+        piece = packed[start : start + limits.GZIP_PIECE]
+        while piece := piece.lstrip(b"\0") if member.eof else piece:
+            if member.eof:
+                members, member = members + 1, zlib.decompressobj(_GZIP)
+            try:
+                parts.append(member.decompress(piece, limits.GZIP_PIECE * limits.GZIP_RATIO))
+            except zlib.error as error:
+                raise damaged(path, _BAD_GZIP) from error
+            if (size := size + len(parts[-1])) >= most:
+                return b"".join(parts)
+            if len(parts[-1]) == limits.GZIP_PIECE * limits.GZIP_RATIO:
+                raise _over(path, f"{limits.GZIP_RATIO} bytes for each packed one")
+            if members > limits.GZIP_MEMBERS:
+                raise _over(path, f"{limits.GZIP_MEMBERS:,} gzip members")
+            piece = member.unused_data
+    if not member.eof:
+        raise damaged(path, _BAD_GZIP)
+    return b"".join(parts)
 
 
 def _decoded(path: Location, content: bytes) -> str:

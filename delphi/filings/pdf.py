@@ -42,7 +42,7 @@ def pdf_text(content: bytes) -> tuple[str, set[str]]:
             pages = [page.extract_text(visitor_text=note_bold) for page in reader.pages]
     except BadInput:
         raise
-    except LimitReachedError as error:
+    except (LimitReachedError, RecursionError) as error:
         raise BadInput(_TOO_LARGE) from error
     except (FileNotDecryptedError, DependencyError) as error:
         raise BadInput("it is an encrypted PDF. Save a copy without the password") from error

@@ -14,6 +14,7 @@ from delphi.evidence.passage import Passage, SectionKind
 from delphi.files import read_bytes
 from delphi.files.limits import DOCUMENT, DOCUMENT_CHARACTERS, DOCUMENT_LINES
 from delphi.files.markup import TooDeep
+from delphi.files.reading import within_memory
 from delphi.filings.blocks import Block
 from delphi.filings.cutting import Piece, cut
 from delphi.filings.forms import COVER, Item, form_on_cover
@@ -52,10 +53,11 @@ def read_document(path: Path, known_on: date, number: int | None = None) -> tupl
     With no number, a report has the ids that it has in a snapshot.
     """
     content = read_bytes(path, DOCUMENT)
-    try:
-        blocks = _blocks(*_text(content))
-    except BadInput as error:
-        raise BadInput(f"{path} cannot be used: {error}.") from error
+    with within_memory(path):
+        try:
+            blocks = _blocks(*_text(content))
+        except BadInput as error:
+            raise BadInput(f"{path} cannot be used: {error}.") from error
     form = form_on_cover(" ".join(block.text for block in blocks[:40]))
     if form and number is None:
         return _filing(blocks, Origin(form, path.name, known_on))

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from delphi.errors import BadInput
 from delphi.files import damaged, limits, read_json, read_text
+from delphi.files.reading import within_memory
 from delphi.sources.consensus import Estimates, parse_estimates
 from delphi.sources.filing_list import FilingList, parse_filing_list
 from delphi.sources.macro import parse_observations, releases
@@ -165,7 +166,8 @@ class Shelf:
         if path is None:
             return None
         try:
-            return parse(load(path))
+            with within_memory(path):
+                return parse(load(path))
         except Malformed as error:
             raise damaged(path, str(error)) from error
 

@@ -99,7 +99,7 @@ def _check(result, content):
     if not isinstance(result, str):
         json.dumps(result, allow_nan=False, ensure_ascii=False, default=_plain).encode()
     elif word := _NOT_FINITE.search(result.encode()):
-        assert word[0] in content.lower(), f"a figure is written as {word[0]}"
+        assert word[0] in content.lower(), f"a figure is written as {word[0].decode()}"
 
 
 def _plain(node):
