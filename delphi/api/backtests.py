@@ -14,6 +14,7 @@ from delphi.desk.assignment import Assignment, Options, check_date
 from delphi.errors import BadInput
 from delphi.evidence.json_text import indented
 from delphi.files import read_model, write_all
+from delphi.files.limits import JSON
 from delphi.portfolio.backtest.result import BacktestData
 from delphi.portfolio.backtest.run import run_backtest
 from delphi.portfolio.backtest.terms import Frequency, Terms
@@ -36,7 +37,8 @@ class Backtest(BacktestData):
     @classmethod
     @public
     def load(cls, path: Place) -> Self:
-        return read_model(Path(path), cls, "backtest")
+        # Years of daily decisions outgrow the limits of other saved results.
+        return read_model(Path(path), cls, "backtest", JSON)
 
     @public
     def save(self, folder: Place, house: House | None = None) -> list[Path]:

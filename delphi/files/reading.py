@@ -48,7 +48,7 @@ def within_memory(path: Location) -> Iterator[None]:
 def read_bytes(path: Location, limit: Limit = limits.FILE) -> bytes:
     """A file's content, plain or gzipped whatever its name."""
     try:
-        content = _first_bytes(path, limit.size + 1)
+        content = _first_bytes(path, limit)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}. Check the path.") from error
     if content.startswith(_GZIP_MAGIC) and len(content) <= limit.size:
@@ -85,10 +85,10 @@ def parse_json(content: bytes) -> Any:
         raise Malformed(f"it is cut short or is not JSON ({place})") from error
 
 
-def read_model(path: Location, model: type[Model], noun: str) -> Model:
+def read_model(path: Location, model: type[Model], noun: str, limit: Limit = limits.SAVED) -> Model:
     """A saved note or snapshot, refused by name if it is something else or comes from a later Delphi."""
     # A worker may have neither the driver's disk nor its keys.
-    document = _json(path, at_driver(read_bytes, path, limits.SAVED))
+    document = _json(path, at_driver(read_bytes, path, limit))
     version = document.get("schema_version") if isinstance(document, dict) else None
     if not isinstance(version, int):
         raise BadInput(f"{path} is not a Delphi {noun}: it has no schema_version. Check that it is the right file.")
@@ -100,13 +100,16 @@ def read_model(path: Location, model: type[Model], noun: str) -> Model:
         raise damaged(path, f"it is not a valid {noun} ({_first_fault(error)})") from error
 
 
-def _first_bytes(path: Location, most: int) -> bytes:
+def _first_bytes(path: Location, limit: Limit) -> bytes:
+    """One more than the limit allows, at most."""
     if isinstance(place := located(path), Url):
         from delphi.files import s3
 
-        return s3.read(place, most)
+        return s3.read(place, limit.size + 1)
     with _opened(place) as stream:
-        return stream.read(most)
+        if os.fstat(stream.fileno()).st_size > limit.size:
+            raise _over(path, f"{limit.size // limits.MB} MB")
+        return stream.read(limit.size + 1)
 
 
 def _opened(path: Path) -> BufferedReader:

@@ -42,11 +42,13 @@ def pdf_text(content: bytes) -> tuple[str, set[str]]:
             pages = [page.extract_text(visitor_text=note_bold) for page in reader.pages]
     except BadInput:
         raise
-    except (LimitReachedError, RecursionError) as error:
+    except LimitReachedError as error:
         raise BadInput(_TOO_LARGE) from error
     except (FileNotDecryptedError, DependencyError) as error:
         raise BadInput("it is an encrypted PDF. Save a copy without the password") from error
     except Exception as error:  # a damaged file raises nearly any built-in error from inside pypdf
+        if isinstance(error.__cause__ or error, RecursionError):
+            raise BadInput(_TOO_LARGE) from error
         raise BadInput("it is a damaged or incomplete PDF. Replace it with a complete copy") from error
     text = "\f".join(pages)
     if sum(map(str.isalpha, text)) < _FEWEST_LETTERS_A_PAGE * max(len(pages), 1):

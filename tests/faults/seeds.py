@@ -130,6 +130,9 @@ def write_seeds(root):
         folder.write(f"{name}.json", delphi.research(root / f"{source}.json").to_document())
     seated = delphi.panel(root / "snapshot.json", analysts="graham,wood,buffett")
     folder.write("panel.json", seated.to_document())
+    folder.write("debate.json", delphi.debate(root / "snapshot.json").to_document())
+    replayed = delphi.backtest("ACME", "2024-02-01", data=root, analysts="graham,buffett")
+    folder.write("backtest.json", replayed.to_document())
     entry = Entry(recorded_at=datetime(2024, 1, 2, tzinfo=UTC), call=call())
     folder.write("entry.json", entry.model_dump_json())
 

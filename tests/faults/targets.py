@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import delphi
 from delphi.analysis.stages import reported_facts
+from delphi.api.notes import lineage_of
+from delphi.api.saved import load_saved
 from delphi.cli.arguments import parsers
 from delphi.cli.settings.layers import read_layers
 from delphi.cli.settings.resolution import choices
@@ -122,7 +124,7 @@ def saved_snapshot(path, root, whole):
     yield from company(path, root, whole, subject=path)
     if whole:
         yield profile_of(read_essentials(path))
-        yield str(delphi.panel(path))
+        yield from _each(lambda: str(delphi.panel(path)), lambda: str(delphi.debate(path)))
 
 
 def ticker_list(path, root, whole):
@@ -150,11 +152,20 @@ def settings(path, root, whole):
         yield [str(choice.value) for choice in choices(name, _commands()[name], layers, {}).values()]
 
 
-def saved_panel(path, root, whole):
-    heard = delphi.Panel.load(path)
-    yield from (heard.to_document(), str(heard))
+def saved_result(path, root, whole):
+    """A debate or a panel, as `delphi verify` and `delphi explain` open it."""
+    saved = load_saved(path)
+    yield saved.to_document()
+    yield from _each(saved.__str__, lambda: lineage_of(saved, "market.price"))
     if whole:
-        yield heard.to_html()
+        yield from _each(saved.verify, saved.to_html)
+
+
+def saved_backtest(path, root, whole):
+    saved = delphi.Backtest.load(path)
+    yield from (saved.to_document(), str(saved))
+    if whole:
+        yield saved.to_html()
 
 
 def journal_entry(path, root, whole):
@@ -231,6 +242,8 @@ TARGETS = {
     "index changes": Target("universe/sp500_changes.csv", m.table, index_record, PEER),
     "persona": Target("personas/mine.toml", m.toml, persona, ("snapshot.json",), 2),
     "settings": Target("settings.toml", m.toml, settings),
-    "panel": Target("panel.json", m.tree, saved_panel, share=0.4, depth=10),
+    "panel": Target("panel.json", m.tree, saved_result, share=0.4, depth=10),
+    "debate": Target("debate.json", m.tree, saved_result, share=0.5, depth=10),
+    "backtest": Target("backtest.json", m.tree, saved_backtest, share=0.4, depth=10),
     "journal entry": Target("entry.json", m.tree, journal_entry, (*BASE, "prices/SPY.csv")),
 }
