@@ -1,11 +1,15 @@
 """The public call on the backtest."""
 
+import hashlib
+import json
 import re
 from calendar import monthrange
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Self, Unpack, cast
+from typing import Any, Self, Unpack, cast
+
+from pydantic import model_validator
 
 from delphi.agents.terms import Terms as ModelTerms
 from delphi.batch import Jobs, Workers
@@ -48,7 +52,7 @@ class Backtest(BacktestData):
         return list(files)
 
     def to_document(self) -> dict[str, object]:
-        return self.model_dump(mode="json")
+        return self.model_dump(mode="json") | {"checksum": self._checksum()}
 
     def to_json(self) -> str:
         return indented(self.to_document())
@@ -62,6 +66,21 @@ class Backtest(BacktestData):
         return tear_sheet.text(self)
 
     __repr__ = __str__
+
+    def _checksum(self) -> str:
+        """Defaults are left out, so that a field added later does not change that of a stored backtest."""
+        document = self.model_dump(mode="json", exclude_defaults=True)
+        return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _as_written(cls, document: Any, validate: Callable[[Any], Self]) -> Self:
+        """A backtest cannot be audited from its file, so only one that is unchanged is opened."""
+        parts = dict(document)
+        written = parts.pop("checksum", None)
+        if (saved := validate(parts))._checksum() != written:
+            raise ValueError("it has changed since it was written")
+        return saved
 
 
 @public

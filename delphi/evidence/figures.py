@@ -25,6 +25,8 @@ _PLAIN = {"days": "{:,.0f} days", "count": "{:,.0f}", "number": "{:,.2f}"}
 _WHOLE_FROM = 20
 # Accounting figures a share keep their cents, to stand beside reported ones and the consensus.
 _ACCOUNTING = re.compile(r"EPS|FFO|book value|dividend")
+# Only an edited file holds more, and as a percentage it could overflow.
+_ABSURD = 1e300
 _IDLE_ZEROS = re.compile(r"\.0+(?!\d)")
 
 
@@ -52,6 +54,8 @@ def write_tick(value: float, unit: str) -> str:
 
 def _magnitude(size: float, unit: str, estimate: bool) -> str:
     match unit:
+        case _ if size > _ABSURD:
+            return f"{size:.3g}"
         case "fraction":
             return f"{size:,.1%}"
         case "rate":

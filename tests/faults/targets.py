@@ -244,6 +244,6 @@ TARGETS = {
     "settings": Target("settings.toml", m.toml, settings),
     "panel": Target("panel.json", m.tree, saved_result, share=0.4, depth=10),
     "debate": Target("debate.json", m.tree, saved_result, share=0.5, depth=10),
-    "backtest": Target("backtest.json", m.tree, saved_backtest, share=0.4, depth=10),
+    "backtest": Target("backtest.json", m.tree, saved_backtest, share=0.1),
     "journal entry": Target("entry.json", m.tree, journal_entry, (*BASE, "prices/SPY.csv")),
 }

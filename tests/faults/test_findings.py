@@ -86,3 +86,14 @@ def test_a_saved_opinion_cannot_abstain_with_conviction(edited):
     convinced = {"direction": "abstain", "conviction": "high"}
     with pytest.raises(delphi.BadInput, match="unless it abstains"):
         delphi.Panel.load(edited("panel.json", "opinions/0", lambda opinions: opinions[0] | convinced))
+
+
+def test_a_saved_backtest_opens_only_as_it_was_written(seeds, edited):
+    assert delphi.Backtest.load(seeds / "backtest.json").tickers == ("ACME",)
+    with pytest.raises(delphi.BadInput, match="changed since it was written"):
+        delphi.Backtest.load(edited("backtest.json", "equity", []))
+
+
+def test_a_figure_too_large_for_a_percentage_is_not_written_as_infinite(edited):
+    note = delphi.Note.load(edited("bank-note.json", "facts/macro.risk_free/value", 1.7e308))
+    assert note.explain("macro.risk_free").startswith("macro.risk_free = 1.7e+308")
