@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
+from itertools import accumulate
 
 from engines.checked import checked
 from engines.errors import InvalidInput, require_between, require_finite
@@ -74,8 +76,8 @@ def win_rate_p_value(wins: float, debates: Sequence[float], floors: Sequence[flo
 
     It is twice the lesser of P(as many wins or more, at the caps) and P(as few or fewer, at the floors), at most 1.
     """
-    if not len(debates) == len(floors) == len(caps):
-        raise InvalidInput("each group of debates needs one floor and one cap")
+    if not 0 < len(debates) == len(floors) == len(caps):
+        raise InvalidInput("there must be a group of debates, and each needs one floor and one cap")
     for count, floor, cap in zip(debates, floors, caps, strict=True):
         require_between(0, MOST_DEBATES, debates=count)
         require_between(0, 1, floors=floor)
@@ -91,10 +93,17 @@ def win_rate_p_value(wins: float, debates: Sequence[float], floors: Sequence[flo
 
 def _at_most(wins: int, counts: Sequence[int], rates: Sequence[float]) -> float:
     """P(a sum of independent binomials ≤ wins)."""
-    within = [1.0] * (wins + 1)
-    for group, (count, rate) in enumerate(zip(counts, rates, strict=True), 1):
-        chances = [math.comb(count, won) * float(rate) ** won * (1 - rate) ** (count - won) for won in range(count + 1)]
-        # Of the last group's convolution only the last term is needed.
-        limits = range(wins if group == len(counts) else 0, wins + 1)
-        within = [math.fsum(map(float.__mul__, within[limit::-1], chances)) for limit in limits]
-    return within[-1]
+    *others, last = (
+        [math.comb(count, won) * rate**won * (1 - rate) ** (count - won) for won in range(count + 1)]
+        for count, rate in zip(counts, rates, strict=True)
+    )
+    within, rest = list(accumulate(last)), reduce(_convolved, others, [1.0])
+    return math.fsum(chance * within[min(wins - won, counts[-1])] for won, chance in enumerate(rest[: wins + 1]))
+
+
+def _convolved(first: list[float], second: list[float]) -> list[float]:
+    chances = [0.0] * (len(first) + len(second) - 1)
+    for won, chance in enumerate(first):
+        for more, other in enumerate(second):
+            chances[won + more] += chance * other
+    return chances

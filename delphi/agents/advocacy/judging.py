@@ -1,7 +1,7 @@
 """The Judge of the rules. It grades what a case cites against all that is on file, whoever wrote the words."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from delphi.agents.advocacy.signals import Sign, Signs, answering_force, grounds, heft
@@ -48,7 +48,7 @@ def rule(first: Case, second: Case, r: Reader, signs: Signs, record: TickerRecor
         bear=bear,
         certainty=_certainty(r, signs, record),
         decisive_factor=factor,
-        reason=_reason(factor, cases[leader], lead, other, r),
+        reason=_reason(factor, cases[leader], lead, other, _faults(cases, r, signs), r),
     )
 
 
@@ -92,18 +92,31 @@ def _fairness(advocate: Advocate, point: Point, r: Reader, signs: Signs) -> floa
     return 0.5 if heft(signs.of(advocate.opponent), factor) > heft(signs.of(advocate), factor) else 1.0
 
 
+def _faults(cases: Mapping[Advocate, Case], r: Reader, signs: Signs) -> Iterator[str]:
+    """Why a side lost marks for accuracy."""
+    for side in Advocate:
+        for fairness, fault in (
+            (0.0, "cites nothing that bears it out"),
+            (0.5, "is outweighed by the rest of the file"),
+        ):
+            points = [one for one in cases[side].points if _fairness(side, one, r, signs) == fairness]
+            if factors := " and ".join(dict.fromkeys(one.factor for one in points)):
+                yield f"The {side} {fault} on {factors}."
+
+
 def _certainty(r: Reader, signs: Signs, record: TickerRecord) -> Certainty:
     """By how much there is to go on, less a step for each reason to doubt it."""
     doubts = [
         "default.upside" not in r,
         "market.price" not in r,
+        "comps.value_per_share" not in r and not r.brief.evidence.passages,
         any(gap.warning for gap in r.brief.gaps),
         record.called >= FEWEST_CALLS and 2 * record.hits < record.called,
     ]
     return list(Certainty)[max(bisect_right(READABLE, signs.readable) - sum(doubts), 0)]
 
 
-def _reason(factor: Factor, case: Case, lead: _Weighed, other: _Weighed, r: Reader) -> Claim:
+def _reason(factor: Factor, case: Case, lead: _Weighed, other: _Weighed, faults: Iterable[str], r: Reader) -> Claim:
     """The leader's evidence on the decisive factor, how its best point fared, and what stands against it."""
     side = case.advocate
     sign = next((one for one in lead.signs if one.factor is factor), None)
@@ -115,6 +128,7 @@ def _reason(factor: Factor, case: Case, lead: _Weighed, other: _Weighed, r: Read
         sign.says[0] if sign else "",
         f"The {side.opponent}'s answer {fate} the {side}'s best point.",
         f"What best survives of the {side.opponent}'s case is on {against}." if against else "",
+        *faults,
     ]
     text = " ".join(filter(None, sentences))
     citations = r.cited_in(text) or (point.claim.citations if point else ())

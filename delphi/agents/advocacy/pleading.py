@@ -12,6 +12,10 @@ from delphi.evidence.frozen import Frozen
 from delphi.evidence.passage import SectionKind, Theme
 
 MOST_POINTS = 4
+# One for each point, to bring in its second sign.
+_JOINS = ("What is more,", "Besides,", "In addition,", "Further,")
+# Of revenue. A smaller line of business explains little.
+_LEAST_SHARE = 0.1
 _CAUSES: dict[str, tuple[Literal["revenue", "margin"], Literal["up", "down"]]] = {
     "revenue_up": ("revenue", "up"),
     "revenue_down": ("revenue", "down"),
@@ -33,7 +37,8 @@ def open_case(advocate: Advocate, r: Reader, signs: Signs) -> Case:
     own = signs.of(advocate)
     factors = sorted(dict.fromkeys(one.factor for one in own), key=lambda factor: -heft(own, factor))
     from_filing = said(_from_filing(advocate, r))
-    points = (_point(r, signs.of(advocate, factor)[:2]) for factor in factors[: MOST_POINTS - len(from_filing)])
+    chosen = zip(factors[: MOST_POINTS - len(from_filing)], _JOINS, strict=False)
+    points = (_point(r, signs.of(advocate, factor)[:2], join) for factor, join in chosen)
     return Case(advocate=advocate, points=(*said(*points), *from_filing))
 
 
@@ -54,14 +59,27 @@ def answer(own: Case, best: Point, r: Reader, signs: Signs) -> Claim | None:
     return Claim(title="The point is conceded", text=text, citations=best.claim.citations)
 
 
-def _point(r: Reader, signs: list[Sign]) -> Point | None:
+def _point(r: Reader, signs: list[Sign], join: str) -> Point | None:
     lead, *rest = signs
     quotes = [_quotation(r, one.plea.quote) for one in signs]
-    sentences = [*lead.says, lead.plea.so, quotes[0]]
+    sentences = [*lead.says, lead.plea.so, _line_of_business(r, lead), quotes[0]]
     for sign, quote in zip(rest, quotes[1:], strict=True):
-        sentences += [f"What is more, {_lowered(sign.plea.title)}.", sign.says[0], "" if quotes[0] else quote]
+        sentences += [f"{join} {_lowered(sign.plea.title)}.", sign.says[0], "" if quotes[0] else quote]
     claim = r.write(lead.plea.title, *sentences)
     return Point(factor=lead.factor, claim=claim) if claim else None
+
+
+def _line_of_business(r: Reader, lead: Sign) -> str:
+    """For a point on revenue, the part of the business that best shows it."""
+    sign = 1 if lead.favours is Advocate.BULL else -1
+    growth = {one: sign * r[f"{one}.revenue_growth"] for one in r.parts("product", "segment")}
+    telling = [
+        one for one in growth if r[f"{one}.share"] >= _LEAST_SHARE and growth[one] > sign * r["ttm.revenue_growth"]
+    ]
+    if "ttm.revenue_growth" not in lead.shows or not telling:
+        return ""
+    part, role = max(telling, key=growth.__getitem__), "engine" if sign > 0 else "weak spot"
+    return f"The {role} last fiscal year was {{{part}.share}}, with {{{part}.revenue_growth}}."
 
 
 def _from_filing(advocate: Advocate, r: Reader) -> Point | None:

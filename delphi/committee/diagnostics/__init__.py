@@ -41,11 +41,9 @@ def diagnose(
     ledger: Ledger, cases: tuple[Case, Case], dossier: Dossier, earlier: Sequence[Call], embedder: Embedder | None
 ) -> tuple[Diagnostic, ...]:
     """`ledger` holds the margin already. `earlier` are the debates of the same mind, oldest first."""
-    for fact_id, (value, reason) in LIMITS.items():
-        ledger.assume(fact_id, value, reason)
     limit = EMBEDDED_LIMIT if embedder else MEANING_LIMIT
     ledger.assume("debate.shared_meaning_limit", limit, "Opposed cases share their subjects, but not what they say.")
-    company, measures = dossier.snapshot.company, _Measures(ledger, dossier.snapshot.as_of)
+    company, measures = dossier.snapshot.company, Measures(ledger, dossier.snapshot.as_of)
     measures.diversity(*cases, embedder)
     measures.note("confidence", *data_quality(dossier), fact_id="debate.data_quality")
     measures.details["order"] = "The two readings are averaged, and the swing between them lowers the confidence."
@@ -59,10 +57,14 @@ def diagnose(
     )
 
 
-class _Measures:
+class Measures:
+    """Writes the limits into a ledger, and then each measure, or the reason why there is none."""
+
     def __init__(self, ledger: Ledger, as_of: date) -> None:
         self._ledger, self._as_of = ledger, as_of
         self.details: dict[Name, str] = {}
+        for fact_id, (value, reason) in LIMITS.items():
+            ledger.assume(fact_id, value, reason)
 
     def note(self, name: Name, value: float | None, detail: str, fact_id: str | None = None) -> None:
         self.details[name] = detail
@@ -93,7 +95,7 @@ class _Measures:
         """A dead heat is a win for neither, and is left out."""
         decided = [(call.debate.margin > 0, bool(call.pick)) for call in earlier if call.debate and call.debate.margin]
         if not decided:
-            return self.note("win_rate", None, "No earlier debate by the same mind was won.")
+            return self.note("win_rate", None, "It needs an earlier debate, by the same players, that had a winner.")
         wins, picked = (sum(column) for column in zip(*decided, strict=True))
         detail = f"The Bull won {wins} of the last {len(decided)} that had a winner, {picked} of them screen picks."
         for fact_id, count in {"bull_wins": wins, "picked": picked, "unpicked": len(decided) - picked}.items():

@@ -81,14 +81,14 @@ CHECKS: dict[Name, Check] = {
     ),
     "bull_repeats": Check(
         "repetition",
-        "The Bull repeats itself",
+        "The Bull's likeness across companies",
         "debate.bull_repetition",
         "debate.repetition_limit",
         "The Bull makes much the same argument whatever the company.",
     ),
     "bear_repeats": Check(
         "repetition",
-        "The Bear repeats itself",
+        "The Bear's likeness across companies",
         "debate.bear_repetition",
         "debate.repetition_limit",
         "The Bear makes much the same argument whatever the company.",
