@@ -1,6 +1,7 @@
 """Copies a snapshot's figures into the ledger. Every sourced fact is written here, and nothing is computed."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -135,7 +136,7 @@ def _market(ledger: Ledger, market: Market) -> None:
         return
 
     def first_after(days_back: int) -> int:
-        return next(index for index, day in enumerate(days) if day >= days[-1] - timedelta(days_back))
+        return bisect_left(days, days[-1] - timedelta(days_back))
 
     year = slice(first_after(365), None)
     weekly = slice((len(days) - 1) % _TRADING_WEEK, None, _TRADING_WEEK)

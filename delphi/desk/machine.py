@@ -10,6 +10,7 @@ from typing import TypeVar
 from transitions import Machine
 
 from delphi.agents.mind import Brief, Mind, Rejected, Search
+from delphi.agents.rules import RuleMind
 from delphi.analysis import stages, verdicts
 from delphi.analysis.methods import method_for
 from delphi.analysis.stresses import add_stresses
@@ -181,6 +182,8 @@ class Desk:
 
     def _in_parallel(self, ask: Callable[[Role, Brief], Result], roles: Iterable[Role]) -> dict[Role, Result]:
         brief = self.case.brief()
+        if type(self._mind) is RuleMind:  # it waits for nothing, so threads would only take turns
+            return {role: ask(role, brief) for role in roles}
         return in_parallel(lambda role: ask(role, brief), roles)
 
 

@@ -78,11 +78,11 @@ class Calculator:
 
     def run(self, formula: Formula, inputs: tuple[str, ...]) -> Value:
         call = (formula.name, formula.version, formula.parameters, inputs)
-        if call not in self._results:
+        if (result := self._results.get(call)) is None:
             engine = REGISTRY[formula.name, formula.version]
-            self._results[call] = engine(**self._bound(engine, formula.parameters, inputs))
+            result = self._results[call] = engine(**self._bound(engine, formula.parameters, inputs))
         field, _, key = (formula.output or "").partition(".")
-        result = getattr(self._results[call], field) if field else self._results[call]
+        result = getattr(result, field) if field else result
         value: Value = result[key] if key else result
         return value if isinstance(value, tuple) else float(value)
 
@@ -91,7 +91,9 @@ class Calculator:
             raise ValueError("its parameters and its inputs differ in number")
         facts = self._facts
         singles, lists, records = _layout(parameters)
-        bound: dict[str, object] = {name: facts[inputs[place]].value for name, place in singles.items()}
+        bound: dict[str, object] = {}
+        for name, place in singles.items():
+            bound[name] = facts[inputs[place]].value
         for name, places in lists.items():
             bound[name] = [facts[inputs[place]].value for place in places]
         for name, fields in records.items():

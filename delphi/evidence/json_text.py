@@ -4,14 +4,17 @@ import re
 
 from pydantic_core import to_json
 
+from delphi.evidence.frozen import Frozen
+
 # Where the two write a float differently: 1e-7 for 1e-07, and 0.00001 for 1e-05. Indented, a number ends its line,
 # and a string, which holds no line break, ends in a quotation mark.
 _DIFFERS = (re.compile(rb"e[-+]?\d+(?=,?\n)"), re.compile(rb"0\.0000\d+(?=,?\n)"))
 
 
-def indented(document: dict[str, object]) -> str:
-    """The document comes from a `Frozen` model, and so holds no NaN or infinity."""
-    text = to_json(document, indent=1)
+def indented(document: Frozen | dict[str, object]) -> str:
+    """A model's None fields are left out. A dict is one dumped from a model, and so holds no NaN or infinity."""
+    write = to_json if isinstance(document, dict) else document.__pydantic_serializer__.to_json
+    text = write(document, indent=1, exclude_none=True)
     parts, done = [], 0
     for end in sorted({match.end() for pattern in _DIFFERS for match in pattern.finditer(text)}):
         start = text.rindex(b" ", 0, end) + 1

@@ -185,4 +185,4 @@ class NoteData(Frozen):
         return document
 
     def to_json(self) -> str:
-        return indented(self.to_document())
+        return indented(self if self.conviction else self.to_document())

@@ -251,14 +251,21 @@ def dates_in(node: object) -> set[date]:
     nodes: list[Any] = [node]
     for inner in nodes:
         kind: Any = type(inner)
-        if kind is date:
-            dates.add(inner)
-        elif issubclass(kind, (tuple, dict)):
-            nodes += inner.values() if isinstance(inner, dict) else inner
-        else:
-            for name in _dated_fields(kind):
-                if child := getattr(inner, name):
+        if names := _dated_fields(kind):
+            for name in names:
+                if type(child := getattr(inner, name)) is date:
+                    dates.add(child)
+                elif child:
                     nodes.append(child)
+        elif kind is date:
+            dates.add(inner)
+        elif isinstance(inner, dict):
+            nodes += inner.values()
+        elif isinstance(inner, tuple):
+            if set(map(type, inner)) == {date}:
+                dates.update(inner)
+            else:
+                nodes += inner
     return dates
 
 
