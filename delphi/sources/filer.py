@@ -1,7 +1,7 @@
 """One company's filings as they stood on one date."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import islice
 from typing import NamedTuple
@@ -45,6 +45,7 @@ class Filer:
     annual_report: Filing | None
     supplements: tuple[Filing, ...]  # the reports whose own XBRL added to the company facts
     first_read: dict[object, FirstRead | None]  # the past years, which all the cuts of one company share
+    breakdowns: dict[str, Breakdown | None] = field(default_factory=dict)  # by axis, once they have been read
 
 
 class _Cut(NamedTuple):
@@ -116,6 +117,13 @@ def _cut(shelf: Shelf, identity: Identity, book: FactBook, as_of: date, other: F
 
 def read_breakdowns(shelf: Shelf, filer: Filer) -> tuple[dict[str, Breakdown], list[Gap]]:
     """By XBRL axis, from the best report on file that gives each."""
+    if not filer.breakdowns:
+        filer.breakdowns.update(dict.fromkeys(_TOPICS) | _best_breakdowns(shelf, filer))
+    found, years = {axis: one for axis, one in filer.breakdowns.items() if one}, filer.statements.years
+    return found, list(_breakdown_gaps(found, years[-1].end if years else date.min))
+
+
+def _best_breakdowns(shelf: Shelf, filer: Filer) -> dict[str, Breakdown]:
     found: dict[str, Breakdown] = {}
     for report in islice(_reports_on_file(shelf, filer), _MOST_REPORTS):
         span = Span(report.year.ends[report.quarter], report.quarter)
@@ -127,8 +135,7 @@ def read_breakdowns(shelf: Shelf, filer: Filer) -> tuple[dict[str, Breakdown], l
         # An annual report that lacks a split settles it: older ones would only show what the company has dropped.
         if len(found) == len(_TOPICS) or report.quarter == 4:
             break
-    years = filer.statements.years
-    return found, list(_breakdown_gaps(found, years[-1].end if years else date.min))
+    return found
 
 
 def _breakdown_gaps(found: dict[str, Breakdown], year_end: date) -> Iterator[Gap]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from delphi.errors import BadInput
-from delphi.evidence.snapshot import Gap, Kind, Listing, Market, PastYear, Snapshot
+from delphi.evidence.snapshot import Gap, Indicator, Kind, Listing, Market, PastYear, Snapshot
 from delphi.evidence.statements import Line, Shares
 from delphi.sources.bar_files import read_bars
 from delphi.sources.bars import Bars
@@ -34,6 +35,8 @@ from delphi.sources.shelf import Shelf
 from delphi.sources.tickers import cik_of, exchange_of, normalise_ticker
 from delphi.sources.yields import build_risk_free
 
+# Ten years of weeks. Every company of a backtest is cut on the same days.
+_DAYS_KEPT = 530
 _NO_BREAKDOWNS = Gap(topic="segments", reason="Revenue by segment, product and region is not on file.")
 _NO_PROPERTY_GAIN = Gap(
     topic="statements",
@@ -48,6 +51,7 @@ class DataFolder:
     def __init__(self, path: str | PathLike[str] | Shelf) -> None:
         self.shelf = path if isinstance(path, Shelf) else Shelf(_folder(Path(path)))
         self._foreign = ForeignShelf(self.shelf)
+        self._macro = lru_cache(_DAYS_KEPT)(partial(_macro_on, self.shelf))
 
     def snapshot(
         self, ticker: str, as_of: date | None = None, peers: Sequence[str] | None = None, *, lean: bool = False
@@ -103,7 +107,7 @@ class DataFolder:
         estimates, estimate_gaps = quoted_estimates(foreign, issuer)
         consensus, consensus_gaps = build_consensus(estimates, statements.years, shelf.splits(ticker) or (), as_of)
         news, news_gaps = build_news(shelf.stories(ticker), issuer.company, as_of)
-        macro, macro_gaps = build_macro(shelf.macro, as_of, shelf.vintages)
+        macro, macro_gaps = self._macro(as_of)
         insiders, insider_gaps = build_insiders(shelf, identity.cik, as_of) if identity else (None, [])
         risk_free, yield_gaps = build_risk_free(statements.currency, foreign.observations, as_of)
         breakdowns, breakdown_gaps = read_breakdowns(shelf, filer) if filer else ({}, [_NO_BREAKDOWNS])
@@ -199,6 +203,10 @@ class DataFolder:
             yield Gap(topic="industry", reason="The company is in no index list on file, so its sector is unknown.")
         elif identity and identity.listed_on and identity.listed_on > as_of:
             yield Gap(topic="industry", reason="Industries and index membership come from a later or undated list.")
+
+
+def _macro_on(shelf: Shelf, as_of: date) -> tuple[dict[str, Indicator], list[Gap]]:
+    return build_macro(shelf.macro, as_of, shelf.vintages)
 
 
 def _folder(root: Path) -> Path:

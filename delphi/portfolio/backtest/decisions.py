@@ -1,16 +1,15 @@
 """Each decision day in turn: the record known by then, the limits, and a ruling for every way of deciding."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from delphi.analysis.outcomes import outcome
 from delphi.committee.panel.result import Conviction, Hearing, View
 from delphi.committee.panel.tally import moderated_vote, weigh
-from delphi.evidence.calls import Direction, Outcome
-from delphi.evidence.record import TrackRecord, track_record
+from delphi.evidence.calls import Direction
+from delphi.evidence.record import TrackRecord
 from delphi.portfolio.backtest.market import Market
+from delphi.portfolio.backtest.record import records
 from delphi.portfolio.manager.hearings import Heard
 from delphi.portfolio.manager.rulings import Ruling
 from delphi.portfolio.manager.seat import Manager, rule_on
@@ -31,7 +30,7 @@ class Day(NamedTuple):
 def decide(
     market: Market, heard: Mapping[str, Heard], days: Sequence[date], manager: Manager, limits: Limits, analyst: str
 ) -> Iterator[Day]:
-    for day, record in zip(days, _records(market, heard, days), strict=True):
+    for day, record in zip(days, records(market, heard, days), strict=True):
         allowed, rulings = allowances(market.bars, day, limits), {}
         for ticker, one in heard.items():
             hearing = one.hearings.get(day, "it has no price in the past week")
@@ -52,18 +51,3 @@ def _rivals(hearing: Hearing | str, analyst: str) -> dict[str, Ruling]:
         "analyst": rule_on(next((one.view for one in opinions if one.persona == analyst), None)),
         "always_buy": rule_on(_ALWAYS),
     }
-
-
-def _records(market: Market, heard: Mapping[str, Heard], days: Sequence[date]) -> Iterator[TrackRecord]:
-    """From the backtest's own opinions, as the journal would have scored them by each day."""
-    calls, outcomes = [call for one in heard.values() for call in one.calls], list[Outcome]()
-    for ticker, one in heard.items():
-        for holding in dict.fromkeys(call.holding for call in one.calls):
-            if market.index and isinstance(found := outcome(holding, market.bars[ticker], market.index), Outcome):
-                outcomes.append(found)
-    settled = sorted(one.settled_on for one in outcomes)
-    record, known = TrackRecord(as_of=days[0]), 0
-    for day in days:
-        if (count := bisect_right(settled, day)) > known:
-            record, known = track_record(calls, outcomes, day), count
-        yield record

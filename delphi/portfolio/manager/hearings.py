@@ -4,14 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from delphi.agents.sitting import Sitting
 from delphi.committee.dossier import Dossier
 from delphi.committee.panel.result import ANALYST, MODERATOR, Hearing, Opinion
 from delphi.committee.panel.roster import Roster
 from delphi.committee.panel.seated import SeatedPanel
 from delphi.desk.assignment import Assignment
 from delphi.errors import BadInput
-from delphi.evidence.calls import Call
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.note import Usage
 from delphi.portfolio.manager.seat import MANAGER
@@ -35,10 +33,9 @@ class Bench:
 
 
 class Heard(Frozen):
-    """Each day's hearing without its words, or why there was none; and the first calls of each month."""
+    """Each day's hearing without its words, or why there was none."""
 
     hearings: dict[date, Hearing | str]
-    calls: tuple[Call, ...]
     usage: Usage
 
 
@@ -46,7 +43,6 @@ def hear(bench: Bench, item: tuple[str, Sequence[date]]) -> Heard:
     """A ticker on each of its days, oldest first, so that a model is asked again only when a bucket has changed."""
     ticker, days = item
     hearings: dict[date, Hearing | str] = {}
-    calls: dict[tuple[int, int], tuple[Call, ...]] = {}
     votes: dict[object, Opinion] = {}
     with bench.assignment.sitting(bench.rehearse) as sitting:
         panel = SeatedPanel(bench.roster, sitting, bench.by_regime)
@@ -58,12 +54,8 @@ def hear(bench: Bench, item: tuple[str, Sequence[date]]) -> Heard:
                     raise
                 hearings[day] = _NO_STATEMENTS
                 continue
-            hearing = panel.hear(dossier)
-            if (day.year, day.month) not in calls:
-                calls[day.year, day.month] = hearing.calls_on(dossier.evidence, _mind(sitting))
-            hearings[day] = _wordless(hearing, votes)
-        sided = (one for month in calls.values() for one in month if one.direction and one.direction.sign)
-        return Heard(hearings=hearings, calls=tuple(sided), usage=sitting.usage())
+            hearings[day] = _wordless(panel.hear(dossier), votes)
+        return Heard(hearings=hearings, usage=sitting.usage())
 
 
 def checked_tickers(tickers: str | Iterable[str]) -> list[str]:
@@ -84,10 +76,6 @@ def total_usage(parts: Sequence[Usage]) -> Usage:
             "cost": None if None in costs else round(sum(filter(None, costs)), 6),
         }
     )
-
-
-def _mind(sitting: Sitting) -> str:
-    return sitting.players.get(ANALYST, "rules")
 
 
 def _wordless(hearing: Hearing, votes: dict[object, Opinion]) -> Hearing:

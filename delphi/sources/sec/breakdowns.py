@@ -54,6 +54,8 @@ def build_breakdown(report: Report, axis: str, currency: str, revenue: float, ba
         return None
     prior_whole = next((f.value for f in before if not f.dimensions and f.tag == whole.tag), None)
     for tag in dict.fromkeys([whole.tag, *tags]):
+        if not any(fact.tag == tag and fact.dimensions for fact in now):
+            continue
         for members, priors in zip(_views(now, tag, axis), _views(before, tag, axis), strict=True):
             names = list(members)
             amounts = [(members[name].value, priors[name].value if name in priors else None) for name in names]
