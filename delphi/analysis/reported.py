@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import timedelta
 
+from delphi.evidence.fact import Facts
 from delphi.evidence.ledger import Ledger, Overrides
 from delphi.evidence.note import Split, SplitPart
 from delphi.evidence.snapshot import Consensus, Insiders, Listing, Market, News, PastYear, Peer, Snapshot
@@ -28,9 +29,9 @@ _YEAR_DAYS = range(350, 381)
 _QUARTER_DAYS = range(75, 121)
 
 
-def open_ledger(snapshot: Snapshot, overrides: Overrides | None = None) -> Ledger:
+def open_ledger(snapshot: Snapshot, overrides: Overrides | None = None, alike: Facts | None = None) -> Ledger:
     """A ledger holding the snapshot's figures."""
-    ledger = Ledger(snapshot.statements.currency, snapshot.quote_currency, overrides)
+    ledger = Ledger(snapshot.statements.currency, snapshot.quote_currency, overrides, alike)
     _statements(ledger, snapshot.statements)
     shares = snapshot.shares
     ledger.record("market.shares", shares.outstanding)

@@ -10,6 +10,7 @@ from delphi.analysis.methods import method_for
 from delphi.analysis.ratios import add_ratios
 from delphi.analysis.reported import open_ledger
 from delphi.errors import BadInput
+from delphi.evidence.fact import Facts
 from delphi.evidence.judgments import Method, Plan, View
 from delphi.evidence.ledger import Ledger, Overrides
 from delphi.evidence.snapshot import Snapshot
@@ -19,9 +20,9 @@ MOST_WIPED_OUT = 0.25
 LEAST_SPREAD = 0.01
 
 
-def reported_facts(snapshot: Snapshot, overrides: Overrides | None = None) -> Ledger:
+def reported_facts(snapshot: Snapshot, overrides: Overrides | None = None, alike: Facts | None = None) -> Ledger:
     """The reported and market figures, and the ratios that need no assumption."""
-    ledger = open_ledger(snapshot, overrides)
+    ledger = open_ledger(snapshot, overrides, alike)
     add_ratios(ledger, snapshot)
     return ledger
 

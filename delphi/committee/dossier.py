@@ -18,14 +18,18 @@ class Dossier:
     """A snapshot with its reported facts, ratios, scores, peers, default case and price indicators, and no judgment.
 
     `unfit` says why the company has no first-pass value, if it has none; the ledger then holds all the rest. The
-    search builds its index when first asked.
+    search builds its index when first asked. `alike`, the same company's on another day, only saves work.
     """
 
     def __init__(
-        self, snapshot: Snapshot, overrides: Overrides | None = None, embedder: Embedder | None = None
+        self,
+        snapshot: Snapshot,
+        overrides: Overrides | None = None,
+        embedder: Embedder | None = None,
+        alike: "Dossier | None" = None,
     ) -> None:
         self.snapshot = snapshot
-        self.ledger = stages.reported_facts(snapshot, overrides)
+        self.ledger = stages.reported_facts(snapshot, overrides, alike.ledger.facts if alike else None)
         self.search = search_of(snapshot.passages, embedder)
         self.unfit = add_first_pass(self.ledger, snapshot)
         add_indicators(self.ledger)

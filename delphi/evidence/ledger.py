@@ -17,6 +17,7 @@ from engines import EngineError
 
 # A model file is written to twelve digits, so a figure left as it was exported comes back this close.
 _UNCHANGED = 1e-10
+_BLANK = dict.fromkeys(Fact.model_fields)
 
 
 class Override(NamedTuple):
@@ -40,9 +41,16 @@ Overrides = Mapping[str, float | Override]
 
 
 class Ledger:
-    """Facts by id, in the order written. A fact in `overrides` takes the user's value however it is written."""
+    """Facts by id, in the order written. A fact in `overrides` takes the user's value however it is written.
 
-    def __init__(self, reporting: str, quote: str, overrides: Overrides | None = None) -> None:
+    `alike` are the facts of a similar ledger, such as the company's on another day. They only save work: one is taken
+    over where it would be written again just the same.
+    """
+
+    def __init__(
+        self, reporting: str, quote: str, overrides: Overrides | None = None, alike: Facts | None = None
+    ) -> None:
+        self._alike = dict(alike or {})
         self._own_currencies = (reporting, quote)
         self._currencies: dict[str, tuple[str, str]] = {}
         self._overrides = overrides or {}
@@ -110,12 +118,16 @@ class Ledger:
         if not any(arguments.values()):
             return self.miss(fact_id, "none of its parts is on file")
         formula, inputs = record_call(engine, arguments, output)
+        twin = self._alike.get(fact_id)
         for needed in inputs:
-            if needed not in self._facts:
+            if (fact := self._facts.get(needed)) is None:
                 label = self.label(needed)
                 return self.miss(fact_id, f"it needs {label}, which is missing")
+            if twin and fact is not self._alike.get(needed):
+                twin = None
         try:
-            value = self._calculator.run(formula, inputs)
+            is_known = twin and twin.formula is formula and twin.inputs == inputs
+            value = twin.value if twin and is_known else self._calculator.run(formula, inputs)
         except EngineError as refusal:
             return self.miss(fact_id, str(refusal))
         return self._append(fact_id, value, inputs=inputs, formula=formula)
@@ -157,7 +169,9 @@ class Ledger:
         elif given is not None:
             value, lineage = given, _overridden("Set by the user.")
         period = period or (None if fact_id.endswith(".prior") else scope_period)
-        self._facts[fact_id] = Fact(value=value, unit=unit, label=label, phrase=phrase, period=period, **lineage)
+        fields = {"value": value, "unit": unit, "label": label, "phrase": phrase, "period": period, **lineage}
+        twin = self._alike.get(fact_id)
+        self._facts[fact_id] = twin if twin and vars(twin) == _BLANK | fields else Fact(**fields)
         self._absent.pop(fact_id, None)
 
 

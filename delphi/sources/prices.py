@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -128,18 +129,24 @@ def _history(closes: Series, index: Index | None, factor: float, adjusted: bool)
         window = window.since(broken)
     detail = f"Daily closes, {'' if adjusted else 'not '}adjusted for dividends."
     own = dict(zip(window.days, window.values, strict=True))
-    market = dict(zip(index.closes.days, index.closes.values, strict=True)) if index else {}
+    market = dict(zip(*index.closes.since(window.days[0]).until(window.days[-1]), strict=True)) if index else {}
     shared = tuple(when for when in window.days if when in market)
     # A few days missing from the index cost little; an index that ends early would cut off the recent prices.
     aligned = len(shared) >= 0.9 * len(own) and window.days[-1] - shared[-1] <= STALE_AFTER
     dates = shared if aligned else window.days
     return PriceHistory(
         dates=dates,
-        closes=tuple(float(f"{own[when] * factor:.10g}") for when in dates),
+        closes=tuple(_tidied(own[when] * factor) for when in dates),
         index=index.name if index and aligned else None,
         index_closes=tuple(market[when] for when in dates) if aligned else (),
         source=Source(provider=PROVIDER, known_on=dates[-1], detail=detail),
     )
+
+
+@lru_cache(maxsize=1 << 12)
+def _tidied(close: float) -> float:
+    """Without the noise that a split's ratio leaves in the last digits."""
+    return float(f"{close:.10g}")
 
 
 def _figure(readings: tuple[Reading, ...], known_on: date, detail: str | None = None) -> Figure:

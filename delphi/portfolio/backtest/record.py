@@ -43,7 +43,9 @@ def _matured(market: Market, heard: Mapping[str, Heard]) -> Iterator[tuple[Outco
             if not isinstance(hearing, str):
                 firsts.setdefault((day.year, day.month), hearing)
         for hearing in firsts.values():
-            calls = [call for call in hearing.calls_on(_UNSTORED, one.usage.mind) if call.direction and call.direction.sign]
+            calls = [
+                call for call in hearing.calls_on(_UNSTORED, one.usage.mind) if call.direction and call.direction.sign
+            ]
             result = outcome(calls[0].holding, market.bars[ticker], market.index) if calls and market.index else None
             if isinstance(result, Outcome):
                 yield result, calls

@@ -46,9 +46,10 @@ def hear(bench: Bench, item: tuple[str, Sequence[date]]) -> Heard:
     votes: dict[object, Opinion] = {}
     with bench.assignment.sitting(bench.rehearse) as sitting:
         panel = SeatedPanel(bench.roster, sitting, bench.by_regime)
+        dossier = None
         for day in days:
             try:
-                dossier = Dossier(bench.assignment.feed.snapshot(ticker, day, (), text=False))
+                dossier = Dossier(bench.assignment.feed.snapshot(ticker, day, (), text=False), alike=dossier)
             except BadInput as error:
                 if not isinstance(error.__cause__ or error, NotOnFile):
                     raise

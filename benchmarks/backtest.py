@@ -1,0 +1,77 @@
+"""Times a monthly backtest of 20 companies over five years, and its accounting alone beside `bt`'s.
+
+python -m benchmarks.backtest DATA_DIR [--jobs N]
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from datetime import date
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.companies import verdict
+from benchmarks.statements_speed import seconds
+from delphi.api.backtests import Backtest
+from delphi.portfolio.backtest.market import read_market
+from delphi.sources.feed import Feed
+from engines.accounting import keep_books
+from engines.limits import Aim, Mandate
+
+# Large companies of nine sectors, chosen before any result was seen.
+TICKERS = "AAPL MSFT NVDA GOOGL AMZN META JPM BAC JNJ PFE UNH PG WMT HD MCD XOM CVX CAT BA NEE".split()  # noqa: SIM905
+START, END = date(2021, 3, 1), date(2026, 3, 1)
+TARGET_SECONDS, TOLERANCE = 60.0, 1e-6
+RUNS = 3
+
+
+def whole_run(data: Path, jobs: int) -> Backtest:
+    """In a new process, with nothing cached."""
+    command = [sys.executable, "-m", "delphi", "backtest", *TICKERS, "--data", str(data), "--jobs", str(jobs)]
+    command += ["--start", str(START), "--end", str(END), "--json", "--no-config"]
+    with tempfile.TemporaryDirectory() as home:
+        began, before = time.perf_counter(), os.times()
+        printed = subprocess.run(command, env=os.environ | {"DELPHI_HOME": home}, stdout=subprocess.PIPE, check=True)
+        taken, spent = time.perf_counter() - began, sum(os.times()[2:4]) - sum(before[2:4])
+    result = Backtest.model_validate(json.loads(printed.stdout))
+    print(result, end="\n\n")
+    print(
+        f"{len(result.tickers)} tickers, {len(result.decisions):,} panels, --jobs {jobs}: {taken:.1f} s "
+        f"({spent:.1f} s of CPU); target {TARGET_SECONDS:.0f} {verdict(taken < TARGET_SECONDS)}"
+    )
+    return result
+
+
+def accounting(data: Path, result: Backtest) -> None:
+    """The run's own decisions with no costs, which `bt` takes out of an order's size."""
+    outside = import_module("tests.portfolio.outside")
+    market = read_market(Feed(data=data), result.tickers, START, END)
+    tapes, aims = [market.tape(one) for one in market.bars.values()], defaultdict(list)
+    for decision in result.decisions:
+        aims[decision.date].append(Aim(decision.floor, decision.ceiling))
+    plans, mandate = [aims[day] for day in market.sessions], Mandate(min_cash=result.limits.min_cash, lot=1)
+    books = keep_books(result.terms.cash, tapes, plans, mandate)
+    weights = outside.weights_after_fills(tapes, books)
+    rivals = [outside.prepared(tapes, weights, result.terms.cash) for _ in range(RUNS)]
+    ours = min(seconds(lambda: keep_books(result.terms.cash, tapes, plans, mandate)) for _ in range(RUNS))
+    theirs = min(seconds(rival.run) for rival in rivals)
+    gap = max(abs(one / other - 1) for one, other in zip(books.equity, outside.closing_values(rivals[0]), strict=True))
+    print(f"accounting: {ours * 1000:.0f} ms of CPU; bt {theirs * 1000:.0f} ms; target faster {verdict(ours < theirs)}")
+    print(f"largest relative gap to bt's values: {gap:.1e}; target {TOLERANCE:.0e} {verdict(gap < TOLERANCE)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--jobs", type=int, default=1)
+    options = parser.parse_args()
+    accounting(options.data, whole_run(options.data, options.jobs))
+
+
+if __name__ == "__main__":
+    main()
