@@ -5,13 +5,13 @@ from functools import partial
 from typing import NamedTuple
 
 from delphi.evidence.figures import write_tick
-from delphi.portfolio.backtest.result import BacktestData, Interval, Metrics
+from delphi.portfolio.backtest.result import BacktestData, Interval, Line, Metrics
 from delphi.render.charts.growth import growth
 from delphi.render.columns import columns
 from delphi.render.house import DELPHI, House
 from delphi.render.risk_text import figure, risk_sentence
 from delphi.render.screen import wrapped
-from delphi.render.words import listed, long_date, short_date
+from delphi.render.words import listed, long_date, short_date, with_short_dates
 
 DISCLAIMER = "This is not investment advice. It is a simulation on past prices, and it forecasts no return."
 _BENCHMARKS = ("strategy", "buy_and_hold", "index")
@@ -69,6 +69,7 @@ def page(test: BacktestData, house: House | None = None) -> str:
         trades=_trades(test),
         trading=_trading(test),
         at_the_end=list(_at_the_end(test)),
+        dated=with_short_dates,
         disclaimer=DISCLAIMER,
     )
 
@@ -91,30 +92,36 @@ def _summary(test: BacktestData) -> str:
     )
 
 
+def _lines(test: BacktestData) -> dict[str, Line]:
+    """Under the rules' own management, the panel's line is the strategy's over again."""
+    ours = test.lines["strategy"].equity
+    return {name: line for name, line in test.lines.items() if name != "panel" or line.equity != ours}
+
+
 def _findings(test: BacktestData) -> Iterator[str]:
     """Under a model manager the strategy differs from the votes in two things, and no one cause can be named."""
     questions = {"always_buy": ("Do the analysts help?", "always buying within the same limits")}
-    if "panel" not in test.lines:
-        questions["weighted_vote"] = ("Does the moderator help?", "the same vote with no moderator")
+    if "panel" not in _lines(test):
+        questions["weighted_vote"] = ("Does the moderator help?", "the vote with no moderator")
     for name, (question, rival) in questions.items():
         line = test.lines[name]
         if line.equity == test.lines["strategy"].equity:
-            yield f"{question} The strategy made the same trades as {rival}."
+            yield f"{question} The strategy traded just as {rival} did."
         elif line.lead is not None and line.lead_interval:
             low, high = line.lead_interval
-            verdict = (
-                "which cannot be told from luck" if low <= 0 <= high else "which is more than luck in the days explains"
-            )
+            ours, theirs = (figure(one.sharpe, "number") for one in (test.metrics, line.metrics))
             yield (
                 f"{question} The strategy {'led' if line.lead > 0 else 'trailed'} {rival} by "
-                f"{figure(abs(line.lead), 'points')} a year, {verdict}."
+                f"{figure(abs(line.lead), 'points')} a year, which {'may be' if low <= 0 <= high else 'is beyond'} "
+                f"chance, with a Sharpe ratio of {ours} against {theirs}."
             )
 
 
 def _metrics(title: str, test: BacktestData, metrics: Mapping[str, Metrics]) -> Table:
     rows = [
-        [test.lines[name].label, *(figure(getattr(one, field), unit) for field, unit in _METRICS.values())]
-        for name, one in metrics.items()
+        [line.label, *(figure(getattr(metrics[name], field), unit) for field, unit in _METRICS.values())]
+        for name, line in _lines(test).items()
+        if name in metrics
     ]
     return Table(title, list(_METRICS), rows)
 
@@ -130,7 +137,7 @@ def _results(test: BacktestData) -> list[Table]:
                 figure(one.lead),
                 _interval(one.lead_interval),
             ]
-            for one in test.lines.values()
+            for one in _lines(test).values()
         ]
         tables.append(
             Table("95% intervals", ["Return a year", "Sharpe", "Strategy's lead a year", "Its interval"], rows)
@@ -153,7 +160,7 @@ def _years(test: BacktestData) -> Table:
             line.label,
             *(figure(year.metrics[name].total_return if name in year.metrics else None) for year in test.years),
         ]
-        for name, line in test.lines.items()
+        for name, line in _lines(test).items()
     ]
     return Table("Return in each year, or the part of it that was run", [year.label for year in test.years], rows)
 
@@ -172,9 +179,9 @@ def _holdings(test: BacktestData) -> Table:
 
 
 def _analysts(test: BacktestData) -> Table:
-    ranked = sorted(test.analysts.items(), key=lambda one: -one[1].weight)
     rows = [
-        [name, str(one.months), f"{one.calls:,}", f"{one.hits:,}", figure(one.weight, "number")] for name, one in ranked
+        [one.name, str(one.months), f"{one.calls:,}", f"{one.hits:,}", figure(one.weight, "number")]
+        for one in test.analysts.values()
     ]
     return Table("Each analyst's record at the last decision", ["Months", "Calls", "Right", "Weight"], rows)
 

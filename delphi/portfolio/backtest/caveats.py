@@ -7,6 +7,7 @@ from datetime import date
 
 from delphi.agents.sitting import RULES
 from delphi.errors import BadInput
+from delphi.evidence.note import Usage
 from delphi.portfolio.backtest.market import Market
 from delphi.portfolio.backtest.result import Decision, Survivorship, Trade
 from delphi.portfolio.backtest.terms import Terms
@@ -32,7 +33,10 @@ def survivorship(market: Market, unpriced: int, shelf: Shelf | None) -> Survivor
         if shelf:
             roll = Membership(shelf).on(start)
             priced = {one.ticker for one in roll.constituents if one.cik and shelf.has_closes(one.ticker)}
-            members, ours = len(roll.constituents), len(priced & market.bars.keys())
+            members, ours = (
+                len(roll.constituents),
+                len({one.ticker for one in roll.constituents} & {*market.bars, *market.skipped}),
+            )
             counts = {"members": members, "priced": len(priced), "tickers_in_index": ours}
             record = (
                 f"The S&P 500 had {members:,} members on {start}, {ours:,} of the tickers among them; "
@@ -44,12 +48,13 @@ def survivorship(market: Market, unpriced: int, shelf: Shelf | None) -> Survivor
     )
 
 
-def on_cutoff(cutoff: date | None, mind: str, sessions: Sequence[date]) -> str:
-    if cutoff is None and mind == RULES:
+def on_cutoff(cutoff: date | None, usage: Usage, sessions: Sequence[date]) -> str:
+    models = [one for one in dict.fromkeys(usage.roles.values()) if one != RULES]
+    if cutoff is None and not models:
         return "No language model took part, so there is no training cutoff. The rules were written with hindsight."
     if cutoff is None:
         return (
-            f"The training cutoff of {mind} is unknown, so it may remember any of this period. "
+            f"The training cutoff of {' and '.join(models)} is unknown, so it may remember any of this period. "
             "Give it with --cutoff to split the results there."
         )
     if cutoff >= sessions[-1]:

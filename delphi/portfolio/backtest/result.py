@@ -93,6 +93,10 @@ class Stake(Frozen):
     profit: float
 
 
+class Standing(AnalystRecord):
+    name: str
+
+
 class Survivorship(Frozen):
     """Of the index's `members` at the start, `priced` have prices on file. These are absent with no record of it."""
 
@@ -135,7 +139,7 @@ class BacktestData(Frozen):
     dividends: float
     holdings: tuple[Stake, ...]
     risk: Risk | None
-    analysts: dict[str, AnalystRecord]
+    analysts: dict[str, Standing]
     skipped: dict[str, str]
     warnings: tuple[str, ...]
     method: tuple[str, ...]

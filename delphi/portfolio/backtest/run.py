@@ -15,7 +15,7 @@ from delphi.portfolio.backtest.result import BacktestData
 from delphi.portfolio.backtest.terms import Terms
 from delphi.portfolio.manager.hearings import Bench, Heard, hear, total_usage
 from delphi.portfolio.manager.rulings import aim_of
-from delphi.portfolio.manager.seat import MANAGER, Manager
+from delphi.portfolio.manager.seat import Manager
 from delphi.portfolio.risk import Limits, portfolio_risk
 from delphi.progress import Progress
 from engines.accounting import Books, keep_books
@@ -57,11 +57,11 @@ def run_backtest(
             decided[day] = made
             progress("Decisions", len(decided), len(days))
         usage = total_usage([sitting.usage(), *(one.usage for one in heard.values())])
-        # Under the rules, the panel's line would be the strategy's over again.
-        names = [name for name in LABELS if name != "panel" or MANAGER in sitting.speakers]
-    found = dict(_managed(market, decided, names, terms, limits)) | dict(_passive(market, terms))
-    books, ours = {name: found[name] for name in names if name in found}, found[STRATEGY]
-    labels = LABELS | {"analyst": f"{LABELS['analyst']}: {bench.roster[terms.analyst].title}"}
+    found = dict(_managed(market, decided, terms, limits)) | dict(_passive(market, terms))
+    books, ours = {name: found[name] for name in LABELS if name in found}, found[STRATEGY]
+    labels = LABELS | {
+        "analyst": f"{LABELS['analyst']}: {bench.roster[terms.analyst].title}".replace(": In the", ", in the")
+    }
     decisions, trades = statement.decisions(decided, limits), statement.trades(ours, market, decided)
     values = dict(zip(market.bars, ours.values, strict=True))
     checkpoints.clear()
@@ -77,7 +77,7 @@ def run_backtest(
         drawdown=drawdowns(ours.equity),
         lines={name: scoring.line_of(labels[name], one, ours, terms.seed) for name, one in books.items()},
         years=tuple(scoring.calendar_years(books, sessions)),
-        cutoff=caveats.on_cutoff(terms.cutoff, usage.mind, sessions),
+        cutoff=caveats.on_cutoff(terms.cutoff, usage, sessions),
         cutoff_periods=tuple(scoring.split_at(terms.cutoff, books, sessions)) if terms.cutoff else (),
         survivorship=caveats.survivorship(market, unpriced, bench.assignment.feed.shelf),
         decisions=decisions,
@@ -87,7 +87,7 @@ def run_backtest(
         dividends=sum(one.cash for one in ours.entries if one.kind == "dividend"),
         holdings=statement.stakes(ours, market),
         risk=portfolio_risk(market.bars, sessions[-1], values, ours.cash[-1]) if ours.equity[-1] > 0 else None,
-        analysts=dict(sorted(decided[days[-1]].record.analysts.items())),
+        analysts=statement.standings(decided[days[-1]].record, bench.roster),
         skipped=market.skipped,
         warnings=tuple(caveats.warnings(market, period, heard, decisions, trades)),
         method=caveats.method(terms, limits),
@@ -114,12 +114,10 @@ def _hear_all(
     return {ticker: heard[ticker] for ticker in market.bars if ticker in heard}, unread
 
 
-def _managed(
-    market: Market, decided: Mapping[date, Day], names: Sequence[str], terms: Terms, limits: Limits
-) -> Iterator[tuple[str, Books]]:
+def _managed(market: Market, decided: Mapping[date, Day], terms: Terms, limits: Limits) -> Iterator[tuple[str, Books]]:
     tapes = [market.tape(one) for one in market.bars.values()]
     mandate = Mandate(limits.max_gross, limits.min_cash, terms.commission, terms.slippage, lot=1)
-    for name in (name for name in names if name not in ("buy_and_hold", "index")):
+    for name in (name for name in LABELS if name not in ("buy_and_hold", "index")):
         aims = {
             day: [aim_of(made.rulings[ticker][name], made.allowances[ticker], limits) for ticker in market.bars]
             for day, made in decided.items()

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from datetime import date
 
+from delphi.committee.panel import Roster
+from delphi.evidence.record import TrackRecord
 from delphi.portfolio.backtest.decisions import STRATEGY, Day
 from delphi.portfolio.backtest.market import Market
-from delphi.portfolio.backtest.result import Decision, Event, Stake, Trade
+from delphi.portfolio.backtest.result import Decision, Event, Stake, Standing, Trade
 from delphi.portfolio.manager.rulings import aim_of, order_reason
 from delphi.portfolio.risk import Limits
 from engines.accounting import Books
@@ -63,3 +65,9 @@ def stakes(books: Books, market: Market) -> tuple[Stake, ...]:
         for ticker, shares, value, profit in zip(market.bars, books.shares, books.values, profits, strict=True)
     )
     return tuple(sorted(found, key=lambda one: -one.profit))
+
+
+def standings(record: TrackRecord, roster: Roster) -> dict[str, Standing]:
+    """From the weightiest."""
+    ranked = sorted(record.analysts.items(), key=lambda one: (-one[1].weight, one[0]))
+    return {key: Standing(name=roster[key].title, **vars(one)) for key, one in ranked}
