@@ -8,7 +8,7 @@ from delphi.analysis.gauges import add_gauges
 from delphi.analysis.indicators import add_indicators
 from delphi.desk.casefile import Casefile
 from delphi.desk.reading import search_of
-from delphi.evidence.ledger import Overrides
+from delphi.evidence.ledger import Ledger, Overrides
 from delphi.evidence.references import Evidence
 from delphi.evidence.snapshot import Snapshot
 from delphi.filings.embedders import Embedder
@@ -29,7 +29,7 @@ class Dossier:
         alike: "Dossier | None" = None,
     ) -> None:
         self.snapshot = snapshot
-        self.ledger = stages.reported_facts(snapshot, overrides, alike.ledger.facts if alike else None)
+        self.ledger: Ledger = stages.reported_facts(snapshot, overrides, alike.ledger.facts if alike else None)
         self.search = search_of(snapshot.passages, embedder)
         self.unfit = add_first_pass(self.ledger, snapshot)
         add_indicators(self.ledger)

@@ -36,7 +36,7 @@ def records(market: Market, heard: Mapping[str, Heard], days: Sequence[date]) ->
 
 
 def _matured(market: Market, heard: Mapping[str, Heard]) -> Iterator[tuple[Outcome, list[Call]]]:
-    """As in the journal, a company's first hearing of each month counts, and of that only the calls that take a side."""
+    """As in the journal, a company's first hearing of a month counts, and of that the calls that take a side."""
     for ticker, one in heard.items():
         firsts: dict[tuple[int, int], Hearing] = {}
         for day, hearing in one.hearings.items():
