@@ -6,7 +6,6 @@ import re
 from calendar import monthrange
 from collections.abc import Callable, Sequence
 from datetime import date
-from pathlib import Path
 from typing import Any, Self, Unpack, cast
 
 from pydantic import model_validator
@@ -17,7 +16,7 @@ from delphi.committee.panel import Roster, read_roster
 from delphi.desk.assignment import Assignment, Options, check_date
 from delphi.errors import BadInput
 from delphi.evidence.json_text import indented
-from delphi.files import read_model, write_all
+from delphi.files import Location, located, read_model, write_all
 from delphi.files.limits import JSON
 from delphi.portfolio.backtest.result import BacktestData
 from delphi.portfolio.backtest.run import run_backtest
@@ -42,12 +41,15 @@ class Backtest(BacktestData):
     @public
     def load(cls, path: Place) -> Self:
         # Years of daily decisions outgrow the limits of other saved results.
-        return read_model(Path(path), cls, "backtest", JSON)
+        return read_model(located(path), cls, "backtest", JSON)
 
     @public
-    def save(self, folder: Place, house: House | None = None) -> list[Path]:
+    def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write `backtest.json` and the tear sheet, `backtest.html`, into the folder: both whole, or neither."""
-        files = {Path(folder) / "backtest.json": self.to_json(), Path(folder) / "backtest.html": self.to_html(house)}
+        files = {
+            located(folder) / "backtest.json": self.to_json(),
+            located(folder) / "backtest.html": self.to_html(house),
+        }
         write_all(files)
         return list(files)
 

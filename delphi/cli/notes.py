@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -28,7 +28,7 @@ from delphi.render.house import House
 from delphi.render.index import index
 from delphi.render.usage_text import estimate_text
 from delphi.sources.feed import Place
-from delphi.sources.saved import names_a_file
+from delphi.sources.saved import names_a_file, no_snapshots, snapshots_in
 
 Result = TypeVar("Result")
 
@@ -61,10 +61,10 @@ class _Batch:
 
     def __init__(self, options: Namespace) -> None:
         self.options, self.workers = options, Workers(options.jobs, options.scheduler)
-        named = {one if names_a_file(one) else one.upper(): one for one in options.tickers}.values()
-        # A worker with another disk could not tell a file from a ticker.
-        self.subjects: list[Place] = [Path(one) if os.path.isfile(one) else one for one in named]  # noqa: PTH113
-        self.is_list, self.is_finished = len(options.tickers) > 1, False
+        folders = {word: saved for word in options.tickers if (saved := _folder(word))}
+        named = (one for word in options.tickers for one in folders.get(word) or [_subject(word)])
+        self.subjects = list({one if names_a_file(one) else str(one).upper(): one for one in named}.values())
+        self.is_list, self.is_finished = len(options.tickers) > 1 or bool(folders), False
         self.code, self._printed = 0, 0
 
     def successes(self, outcomes: Iterator[Outcome[Place, Result]]) -> Iterator[tuple[Place, Result]]:
@@ -72,7 +72,7 @@ class _Batch:
             if (error := outcome.error) is None or self.options.debug:
                 yield outcome.item, outcome.result()
                 continue
-            complain(error, about=str(outcome.item).partition("?")[0] if self.is_list else "")
+            complain(error, about=str(outcome.item) if self.is_list else "")
             self.code = max(self.code, error.exit_code if isinstance(error, DelphiError) else DelphiError.exit_code)
 
     def report(self, document: str, words: str) -> None:
@@ -87,6 +87,19 @@ class _Batch:
     def close(self) -> None:
         if self.options.json and self.is_list and (self._printed or self.is_finished):
             print("\n]" if self._printed else "[]")
+
+
+def _folder(word: str) -> Sequence[Place] | None:
+    """Only a word with a slash in it, so that a folder called NVDA does not hide the ticker."""
+    saved = snapshots_in(located(word)) if "/" in word or os.sep in word else None
+    if saved == []:
+        raise no_snapshots(located(word))
+    return saved
+
+
+def _subject(word: str) -> Place:
+    """A worker with another disk could not tell a file from a ticker."""
+    return Path(word) if os.path.isfile(word) else word  # noqa: PTH113
 
 
 def _write(order: Order, batch: _Batch, progress: Progress) -> None:

@@ -6,10 +6,12 @@ from datetime import date
 
 from delphi.errors import BadInput
 from delphi.evidence.snapshot import Relation, Snapshot
-from delphi.files import Location, damaged, is_url, read_model
+from delphi.files import Location, Url, damaged, is_url, read_model
 from delphi.sources.plausibility import check_plausible
 from delphi.sources.replies import Malformed
 from delphi.sources.tickers import normalise_ticker
+
+_ENDINGS = (".json", ".json.gz")
 
 
 def names_a_file(subject: str | os.PathLike[str]) -> bool:
@@ -18,6 +20,28 @@ def names_a_file(subject: str | os.PathLike[str]) -> bool:
         return True
     # Unlike Path.is_file, this does not raise on a name that is too long.
     return subject.lower().endswith((".json", ".gz")) or os.path.isfile(subject)  # noqa: PTH113
+
+
+def snapshots_in(place: Location) -> list[Location] | None:
+    """By name. None if the place is not a folder."""
+    inside: Sequence[Location]
+    if isinstance(place, Url):
+        from delphi.files import s3
+
+        if place.lower().endswith(_ENDINGS) or (inside := s3.inside(place)) == [place]:
+            return None
+    elif os.path.isdir(place):  # noqa: PTH112
+        try:
+            inside = sorted(place.iterdir())
+        except OSError as error:
+            raise BadInput(f"{place} cannot be read: {error.strerror}. Check its permissions.") from error
+    else:
+        return None
+    return [one for one in inside if one.name.lower().endswith(_ENDINGS) and not one.name.startswith(".")]
+
+
+def no_snapshots(folder: Location) -> BadInput:
+    return BadInput(f"{folder} holds no saved snapshot. For a folder of filings and prices, use --data.")
 
 
 def read_snapshot(path: Location, model: type[Snapshot] = Snapshot) -> Snapshot:

@@ -43,7 +43,10 @@ def test_every_command_reads_and_writes_there(cli, snapshots, store):
     saved = [f"{store}/snapshots/{name}.gz" for name in snapshots(2)]
     for name, place in zip(("ACA.json", "ACB.json"), saved, strict=True):
         assert cli("snapshot", name, "--out", place)[0] == 0
-    command, note = ("note", *saved, "--out", f"{store}/notes/", "--format", "json"), f"{store}/notes/ACA.json"
+    command, note = (
+        ("note", f"{store}/snapshots", "--out", f"{store}/notes/", "--format", "json"),
+        f"{store}/notes/ACA.json",
+    )
     assert f"Wrote {note}" in cli(*command)[1]
     assert f"Kept {note}" in cli(*command)[1]
     expected = delphi.research("ACA.json")

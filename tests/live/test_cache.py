@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import pytest
 
+from delphi.cli import main
 from delphi.errors import BadInput
 from delphi.sources.live.cache import Cache, Copy
 from tests.live.replay import Replay
@@ -92,3 +93,14 @@ def test_a_home_that_is_a_file_is_named(live):
     live.settings.home.write_text("")
     with pytest.raises(BadInput, match="DELPHI_HOME"):
         live.snapshot()
+
+
+def test_a_live_batch_keeps_a_note_only_while_the_services_say_the_same(live, folder, environment, tmp_path, capsys):
+    def wrote():
+        main(["note", "ACME", "ACME.json", "--live", "--format", "json", "--out", str(tmp_path / "out")])
+        return "Wrote" in capsys.readouterr().out
+
+    assert [wrote(), wrote()] == [True, False]
+    folder.prices("ACME", {"2024-03-14": 10, "2024-03-15": 13})
+    live.later(hours=3)
+    assert wrote()

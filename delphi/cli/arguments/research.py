@@ -23,9 +23,11 @@ def declare(command: Command) -> None:
         "NVDA --out out",
         "AAPL MSFT --set wacc=0.09 --set terminal_growth=0.03",
         "NVDA --model anthropic/claude-sonnet-5-5 --budget 0.50",
-        "snapshots/*.json.gz --jobs all --format json --out s3://research/notes",
+        "snapshots/ --jobs all --format json --out s3://research/notes",
     )
-    note.add_argument("tickers", nargs="+", metavar="TICKER", help="a ticker, a CIK, or a saved snapshot's file")
+    note.add_argument(
+        "tickers", nargs="+", metavar="TICKER", help="a ticker, a CIK, a saved snapshot, or a folder/ of them"
+    )
     add_sources(note)
     note.add_argument(
         "--out", default="out", metavar="DIR", help="the folder or s3:// address to write into (default: out)"

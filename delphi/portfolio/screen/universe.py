@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from delphi.analysis.fitness import STALE_PRICE_DAYS
 from delphi.errors import BadInput
-from delphi.files import Location, Url, located
+from delphi.files import Location, located
 from delphi.sources.feed import Feed, Place
 from delphi.sources.fixtures import fixture_tickers
 from delphi.sources.membership import Constituent, Membership, Roll
 from delphi.sources.prices import INDEX
-from delphi.sources.saved import names_a_file
+from delphi.sources.saved import names_a_file, no_snapshots, snapshots_in
 from delphi.sources.series import Series
 from delphi.sources.shelf import Shelf
 from delphi.sources.tickers import is_ticker, respell
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from delphi.sources.live import LiveData
 
 _NEARLY_ALL = 0.95
-_SAVED = (".json", ".json.gz")
 _LISTS = (".csv", ".tsv", ".txt", ".xlsx")
 
 
@@ -99,15 +98,14 @@ class Universe:
         return LiveData()
 
     def _expanded(self, subject: Place) -> list[Constituent]:
-        if isinstance(path := located(subject), Url):
-            return _in_bucket(path)
-        if path.suffix.lower() in _LISTS:
+        if isinstance(path := located(subject), Path) and path.suffix.lower() in _LISTS:
             return _listed(path)
+        saved = snapshots_in(path) if subject else None
         # A folder that happens to be called NVDA must not hide the ticker.
-        if subject and _is_folder(path) and ((saved := list(_snapshots_in(path))) or subject != respell(str(subject))):
-            if not saved:
-                raise BadInput(f"{path} holds no saved snapshot. For a folder of filings and prices, use --data.")
-            return saved
+        if saved == [] and subject != respell(str(subject)):
+            raise no_snapshots(path)
+        if saved:
+            return list(map(_file, saved))
         if names_a_file(subject):
             return [_file(path)]
         return [_ticker(one) for one in str(subject).strip(",").split(",")]
@@ -136,18 +134,6 @@ def _ticker(written: str) -> Constituent:
     return Constituent(written, written, doubt="It is not a ticker. Give a symbol such as NVDA, BRK-B or SHEL.L.")
 
 
-def _in_bucket(url: Url) -> list[Constituent]:
-    from delphi.files import s3
-
-    if not (saved := [one for one in ([url] if url.lower().endswith(_SAVED) else s3.inside(url)) if _is_saved(one)]):
-        raise BadInput(f"{url} holds no saved snapshot. Check the address.")
-    return list(map(_file, saved))
-
-
-def _is_saved(path: Location) -> bool:
-    return path.name.lower().endswith(_SAVED) and not path.name.startswith(".")
-
-
 def _file(path: Location) -> Constituent:
     return Constituent(path.name, str(path.absolute()))
 
@@ -157,18 +143,3 @@ def _closes(shelf: Shelf, ticker: str) -> Series | None:
     with suppress(BadInput):
         return shelf.closes(ticker)
     return None
-
-
-def _is_folder(path: Path) -> bool:
-    try:
-        return path.is_dir()
-    except OSError:
-        return False
-
-
-def _snapshots_in(folder: Path) -> Iterator[Constituent]:
-    try:
-        paths = sorted(folder.iterdir())
-    except OSError as error:
-        raise BadInput(f"{folder} cannot be read: {error.strerror}. Check its permissions.") from error
-    return map(_file, filter(_is_saved, paths))
