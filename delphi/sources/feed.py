@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from delphi.errors import BadInput
 from delphi.evidence.snapshot import Snapshot
@@ -49,7 +49,9 @@ class Feed:
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker is sent the places, and none of what has been read from them."""
-        return _moved, ({one.name: getattr(self, one.name) for one in fields(self)}, Path.cwd())
+        from delphi.sources.moved import moved
+
+        return moved, ({one.name: getattr(self, one.name) for one in fields(Feed)}, Path.cwd())
 
     @property
     def has_own_files(self) -> bool:
@@ -170,11 +172,3 @@ class Feed:
 
         statements, prices = (None if place is None else Path(place) for place in (self.statements, self.prices))
         return UserFiles(statements, prices, self.date_order, self.decimal)
-
-
-def _moved(given: dict[str, Any], folder: Path) -> Feed:
-    """The same feed in another process, where a relative path must still lead from the driver's `folder`."""
-    if folder != Path.cwd():
-        given |= {name: folder / given[name] for name in ("data", "statements", "prices") if given[name] is not None}
-        given["documents"] = given["documents"] and [folder / place for place in given["documents"]]
-    return Feed(**given)

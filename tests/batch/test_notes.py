@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import pytest
 
 import delphi
 from delphi.journal.inbox import waiting
+from delphi.sources.feed import Feed
 from tests.batch.servers import ROOT, running, wait_for
 from tests.models.server import ModelServer, diligent
 from tests.sources.synthetic import Folder
@@ -72,6 +74,19 @@ def test_a_changed_data_folder_is_read_again(cli, tmp_path):
         said += endings(cli(*command)[1])
     assert said == ["Wrote", "Kept", "Wrote"]
     assert delphi.Note.load("out/ACME.json").facts["market.price"].value == 12
+
+
+def test_a_feed_in_another_working_folder_reads_the_drivers_and_names_it_as_given(tmp_path, monkeypatch):
+    folder = Folder(tmp_path / "data")
+    folder.company("ACME", "Semiconductors").annual(2023).cover("2024-02-10", 100)
+    folder.prices("ACME", {"2024-03-15": 10})
+    folder.save()
+    monkeypatch.chdir(tmp_path)
+    sent = pickle.dumps(Feed(data="data"))
+    monkeypatch.chdir(tmp_path / "data")
+    assert pickle.loads(sent).snapshot("ACME").market.price.value == 10
+    with pytest.raises(delphi.BadInput, match=r"no ticker list of data\."):
+        pickle.loads(sent).snapshot("NONE")
 
 
 def test_of_two_snapshots_of_one_company_the_later_stands_and_the_user_is_told(cli, snapshots):

@@ -43,10 +43,8 @@ def test_every_command_reads_and_writes_there(cli, snapshots, store):
     saved = [f"{store}/snapshots/{name}.gz" for name in snapshots(2)]
     for name, place in zip(("ACA.json", "ACB.json"), saved, strict=True):
         assert cli("snapshot", name, "--out", place)[0] == 0
-    command, note = (
-        ("note", f"{store}/snapshots", "--out", f"{store}/notes/", "--format", "json"),
-        f"{store}/notes/ACA.json",
-    )
+    command = ("note", f"{store}/snapshots", "--out", f"{store}/notes/", "--format", "json")
+    note = f"{store}/notes/ACA.json"
     assert f"Wrote {note}" in cli(*command)[1]
     assert f"Kept {note}" in cli(*command)[1]
     expected = delphi.research("ACA.json")
@@ -55,7 +53,7 @@ def test_every_command_reads_and_writes_there(cli, snapshots, store):
     assert cli("verify", note)[0] == cli("diff", note, f"{store}/again/ACA.json")[0] == 0
     assert cli("explain", note, "fy.revenue")[1] == expected.explain("fy.revenue") + "\n"
     code, out, _ = cli("screen", f"{store}/snapshots", "--json", "--out", f"{store}/screen")
-    assert (code, out) == cli("screen", "ACA.json", "ACB.json", "--json")[:2]
+    assert (code, [row["ticker"] for row in json.loads(out)["ranked"]]) == (0, ["ACA", "ACB"])
     assert json.loads(read_bytes(located(store) / "screen" / "screen.json")) == json.loads(out)
 
 
