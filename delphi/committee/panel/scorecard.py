@@ -144,4 +144,5 @@ def bound(test: Test, edge: Edge) -> str:
     unit = term(test.fact, None).unit
     is_plain = unit in ("money", "quoted_money", "per_share", "exchange", "count", "number")
     level = f"{edge.level:,g}".replace("-", "−") if is_plain else write_tick(edge.level, unit)
+    level = level.removesuffix("s") if level.lstrip("−") == "1 points" else level
     return f"{'below' if edge.above is None else 'above'} {level}"
