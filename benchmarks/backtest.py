@@ -1,21 +1,18 @@
 """Times a monthly backtest of 20 companies over five years, and its accounting alone beside `bt`'s.
 
-python -m benchmarks.backtest DATA_DIR [--jobs N]
+python -m benchmarks.backtest DATA_DIR
 """
 
 import argparse
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections import defaultdict
 from datetime import date
 from importlib import import_module
 from pathlib import Path
 
 from benchmarks.companies import verdict
+from benchmarks.process import run_delphi
 from benchmarks.statements_speed import seconds
 from delphi.api.backtests import Backtest
 from delphi.portfolio.backtest.market import read_market
@@ -32,17 +29,14 @@ RUNS = 3
 
 def whole_run(data: Path, jobs: int) -> Backtest:
     """In a new process, with nothing cached."""
-    command = [sys.executable, "-m", "delphi", "backtest", *TICKERS, "--data", str(data), "--jobs", str(jobs)]
-    command += ["--start", str(START), "--end", str(END), "--json", "--no-config"]
+    words = ["backtest", *TICKERS, "--data", str(data), "--start", str(START), "--end", str(END), "--jobs", str(jobs)]
     with tempfile.TemporaryDirectory() as home:
-        began, before = time.perf_counter(), os.times()
-        printed = subprocess.run(command, env=os.environ | {"DELPHI_HOME": home}, stdout=subprocess.PIPE, check=True)
-        taken, spent = time.perf_counter() - began, sum(os.times()[2:4]) - sum(before[2:4])
-    result = Backtest.model_validate(json.loads(printed.stdout))
-    print(result, end="\n\n")
+        cost, printed = run_delphi([*words, "--json", "--no-config"], Path(home))
+    result = Backtest.model_validate(json.loads(printed))
     print(
-        f"{len(result.tickers)} tickers, {len(result.decisions):,} panels, --jobs {jobs}: {taken:.1f} s "
-        f"({spent:.1f} s of CPU); target {TARGET_SECONDS:.0f} {verdict(taken < TARGET_SECONDS)}"
+        f"{len(result.tickers)} tickers, {len(result.decisions):,} panels, --jobs {jobs}: {cost.seconds:.1f} s "
+        f"({cost.cpu:.1f} s of CPU, {cost.megabytes:.0f} MB); target {TARGET_SECONDS:.0f} "
+        f"{verdict(cost.seconds < TARGET_SECONDS)}"
     )
     return result
 
@@ -68,9 +62,11 @@ def accounting(data: Path, result: Backtest) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--jobs", type=int, default=1)
-    options = parser.parse_args()
-    accounting(options.data, whole_run(options.data, options.jobs))
+    data = parser.parse_args().data
+    alone, spread = whole_run(data, 1), whole_run(data, 2)
+    print(f"the same result on one process and on two: {verdict(alone == spread)}")
+    accounting(data, alone)
+    print(f"\n{alone}")
 
 
 if __name__ == "__main__":

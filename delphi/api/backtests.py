@@ -112,7 +112,7 @@ def backtest(
     progress: Progress = unwatched,
     **terms: Unpack[ModelTerms],
 ) -> Backtest:
-    """Replay the panel, the risk manager and the portfolio manager from `start` to `end`, or to the last price.
+    """Replay the panel, the risk manager and the portfolio manager from `start` to `end`, or to the index's last day.
 
     `analyst` is the one to compare with the panel. `model` may name the roles `analyst`, `moderator` and `manager`, and
     `cutoff` is the last day or month of its training data. In a `dry_run` the rules answer for it, and `usage` is an

@@ -1,14 +1,14 @@
 """A backtest as terminal text and as a page."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import NamedTuple
 
 from delphi.evidence.figures import write_tick
 from delphi.portfolio.backtest.result import BacktestData, Interval, Line, Metrics
 from delphi.render.charts.growth import growth
-from delphi.render.columns import columns
 from delphi.render.house import DELPHI, House
+from delphi.render.record_tables import Table
+from delphi.render.record_text import table_lines
 from delphi.render.risk_text import figure, risk_sentence
 from delphi.render.screen import wrapped
 from delphi.render.words import listed, long_date, short_date, with_short_dates
@@ -28,12 +28,6 @@ _METRICS = {
 }
 
 
-class Table(NamedTuple):
-    title: str
-    head: Sequence[str]
-    rows: Sequence[Sequence[str]]
-
-
 def dollars(value: float) -> str:
     return f"{'−' if round(value) < 0 else ''}${abs(value):,.0f}"
 
@@ -41,8 +35,7 @@ def dollars(value: float) -> str:
 def text(test: BacktestData) -> str:
     lines = [f"Backtest of {_names(test)}, {test.start} to {test.end}, {test.terms.frequency}."]
     lines += [line for sentence in (_summary(test), *_findings(test)) for line in wrapped(sentence)]
-    for table in (*_results(test), *_cutoff_tables(test)):
-        lines += ["", *columns([[table.title, *table.head], *table.rows])]
+    lines += table_lines((*_results(test), *_cutoff_tables(test)))
     notes = (*test.warnings, test.survivorship.statement, test.cutoff, _trading(test), *_at_the_end(test))
     return "\n".join([*lines, "", "Notes", *(line for note in notes for line in wrapped(note))])
 
@@ -123,7 +116,7 @@ def _metrics(title: str, test: BacktestData, metrics: Mapping[str, Metrics]) -> 
         for name, line in _lines(test).items()
         if name in metrics
     ]
-    return Table(title, list(_METRICS), rows)
+    return Table(title, ["Strategy", *_METRICS], rows)
 
 
 def _results(test: BacktestData) -> list[Table]:
@@ -140,7 +133,11 @@ def _results(test: BacktestData) -> list[Table]:
             for one in _lines(test).values()
         ]
         tables.append(
-            Table("95% intervals", ["Return a year", "Sharpe", "Strategy's lead a year", "Its interval"], rows)
+            Table(
+                "95% intervals",
+                ["Strategy", "Return a year", "Sharpe", "The first's lead a year", "Its interval"],
+                rows,
+            )
         )
     return tables
 
@@ -162,7 +159,9 @@ def _years(test: BacktestData) -> Table:
         ]
         for name, line in _lines(test).items()
     ]
-    return Table("Return in each year, or the part of it that was run", [year.label for year in test.years], rows)
+    return Table(
+        "Return in each year, or the part of it that was run", ["Strategy", *(year.label for year in test.years)], rows
+    )
 
 
 def _holdings(test: BacktestData) -> Table:
@@ -174,8 +173,8 @@ def _holdings(test: BacktestData) -> Table:
         rows.append(
             [one.ticker, dollars(one.profit), dollars(one.value), *sizes, ruling, ", ".join(decision.cluster) or "–"]
         )
-    head = ["Profit", "Value", "Weight", "Limit", "Volatility", "Last decision", "In a cluster with"]
-    return Table("Each name at the end", head, rows)
+    head = ["Ticker", "Profit", "Value", "Weight", "Limit", "Volatility", "Last decision", "In a cluster with"]
+    return Table("Each name at the end", head, rows, left=(0, 6, 7))
 
 
 def _analysts(test: BacktestData) -> Table:
@@ -183,7 +182,7 @@ def _analysts(test: BacktestData) -> Table:
         [one.name, str(one.months), f"{one.calls:,}", f"{one.hits:,}", figure(one.weight, "number")]
         for one in test.analysts.values()
     ]
-    return Table("Each analyst's record at the last decision", ["Months", "Calls", "Right", "Weight"], rows)
+    return Table("Each analyst's record at the last decision", ["Analyst", "Months", "Calls", "Right", "Weight"], rows)
 
 
 def _trades(test: BacktestData) -> Table:
@@ -192,7 +191,7 @@ def _trades(test: BacktestData) -> Table:
         for one in reversed(test.trades[-_MOST_TRADES:])
     ]
     title = "Every trade" if len(rows) == len(test.trades) else f"The last {len(rows)} trades; the JSON has them all"
-    return Table(title, ["Ticker", "Side", "Shares", "Price", "Why"], rows)
+    return Table(title, ["Date", "Ticker", "Side", "Shares", "Price", "Why"], rows, left=(0, 1, 2, 5))
 
 
 def _trading(test: BacktestData) -> str:

@@ -22,6 +22,7 @@ from delphi.sources.tickers import exchange_of
 # A payment this large on the day of a spin-off is the spin-off booked a second time, as Danaher's was in 2016.
 _SPUN_OFF = 0.05
 _ADJUSTED = "The prices are adjusted for later dividends and splits: returns are total, but no price is a quote."
+_BY_SYMBOL = "The prices are found by symbol alone, which may once have been another company's."
 _NO_DIVIDENDS = "No dividend record is on file, so returns leave out dividends."
 _NO_SPLITS = "No record of splits is on file, so a past price may not be the one quoted on its day."
 _CONVERTED = "Prices are in dollars at the European Central Bank's rate of each day."
@@ -44,7 +45,7 @@ def read_bars(foreign: ForeignShelf, ticker: str, as_of: date, *, opens: bool, d
         by_day = {day: price for day, price in zip(*found, strict=True) if price > 0}
         bars = replace(bars, opens=tuple(map(by_day.get, bars.days)))
     if use_adjusted:
-        bars = replace(bars, has_dividends=True, caveats=(_ADJUSTED,))
+        bars = replace(bars, has_dividends=True, caveats=(_ADJUSTED,) if abroad else (_ADJUSTED, _BY_SYMBOL))
     else:
         dividends = shelf.dividends(ticker)
         # A table of US symbols is silent on the others.

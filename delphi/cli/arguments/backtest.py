@@ -33,7 +33,7 @@ def declare(command: Command) -> None:
     add = backtest.add_argument
     add("tickers", nargs="+", metavar="TICKER", help="the names that may be held")
     add("--start", required=True, metavar="YYYY-MM-DD", help="the first decision is at the first close from this day")
-    add("--end", metavar="YYYY-MM-DD", help="the last day (default: that of the last price)")
+    add("--end", metavar="YYYY-MM-DD", help="the last day (default: the index's last on file)")
     add("--frequency", choices=("daily", "weekly", "monthly"), help="how often to decide (default: monthly)")
     add("--analyst", metavar="ID", help="the one analyst to compare with the panel (default: buffett)")
     add("--cutoff", metavar="YYYY-MM[-DD]", help="the end of the model's training data, where results are split")

@@ -66,7 +66,10 @@ def read_market(feed: Feed, tickers: Sequence[str], start: date, end: date | Non
     last = max((day for one in found.values() for day in one.days[-1:]), default=date.min)
     first = min((day for one in found.values() for day in one.days[:1]), default=date.max)
     days = {day for one in (*found.values(), *([index] if index else [])) for day in one.days if day >= start}
-    if last <= start or len(days) < 2 or first == max(days):
+    if end is None and index and index.days[-1] > start:
+        # Past the end of the other files, one that runs on would make every other name look delisted.
+        days = {day for day in days if day <= index.days[-1]}
+    if last <= start or len(days) < 2 or first >= max(days):
         raise BadInput(
             f"No two days of prices of {', '.join(tickers[:5])} are on file from {start}{f' to {end}' if end else ''}. "
             "Choose other dates, or add the prices."

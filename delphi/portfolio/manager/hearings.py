@@ -40,10 +40,14 @@ class Heard(Frozen):
 
 
 def hear(bench: Bench, item: tuple[str, Sequence[date]]) -> Heard:
-    """A ticker on each of its days, oldest first, so that a model is asked again only when a bucket has changed."""
+    """A ticker on each of its days, oldest first, so that a model is asked again only when a bucket has changed.
+
+    A fault in its data is raised only if no day can be read: a damaged later filing must not undo earlier decisions.
+    """
     ticker, days = item
     hearings: dict[date, Hearing | str] = {}
     votes: dict[object, Opinion] = {}
+    faults: list[BadInput] = []
     with bench.assignment.sitting(bench.rehearse) as sitting:
         panel = SeatedPanel(bench.roster, sitting, bench.by_regime)
         dossier = None
@@ -51,11 +55,13 @@ def hear(bench: Bench, item: tuple[str, Sequence[date]]) -> Heard:
             try:
                 dossier = Dossier(bench.assignment.feed.snapshot(ticker, day, (), text=False), alike=dossier)
             except BadInput as error:
-                if not isinstance(error.__cause__ or error, NotOnFile):
-                    raise
-                hearings[day] = _NO_STATEMENTS
+                is_early = isinstance(error, NotOnFile) or isinstance(error.__cause__, NotOnFile)
+                faults += [] if is_early else [error]
+                hearings[day] = _NO_STATEMENTS if is_early else f"its data cannot be read ({str(error).rstrip('.')})"
                 continue
             hearings[day] = _wordless(panel.hear(dossier), votes)
+        if faults and len(faults) == len(days):
+            raise faults[0]
         return Heard(hearings=hearings, usage=sitting.usage())
 
 
