@@ -66,9 +66,10 @@ def report(hearings: Sequence[Hearing]) -> None:
     silent = [name for name, own in signals.items() if set(own) == {Stance.ABSTAIN}]
     pairs = {pair: agreement(*map(signals.__getitem__, pair)) for pair in combinations(signals, 2)}
     shares = {pair: share for pair, share in pairs.items() if share is not None}
-    same, closest = [pair for pair, share in shares.items() if share == 1], max(shares, key=shares.__getitem__)
+    same = [pair for pair, share in pairs.items() if share == 1 or signals[pair[0]] == signals[pair[1]]]
+    closest = max(shares, key=shares.__getitem__)
     print(f"Silent on every company, for want of data: {', '.join(silent) or 'none'}")
-    print(f"Pairs of the others with the same signals: {len(same)} of {len(shares)}; target 0 {verdict(not same)}")
+    print(f"Pairs with the same signals: {len(same)} of {len(pairs)}; target 0 {verdict(not same)}")
     print(f"Closest: {' and '.join(closest)}, {shares[closest]:.0%}; median {statistics.median(shares.values()):.0%}")
     disputes = [one for one in hearings if one.spread.disputed]
     turned = sum(one.vote.direction != one.moderated.direction for one in disputes if one.vote and one.moderated)

@@ -92,7 +92,7 @@ def test_every_bundled_word_keeps_inside_the_boundary_and_names_nobody():
             {"bearish": "insider", "abstain": "news social"},
             id="few headlines, and insiders selling a hundredth",
         ),
-        pytest.param(acme(None), {"abstain": "graham damodaran seykota insider social"}, id="no price"),
+        pytest.param(acme(None), {"abstain": "graham damodaran seykota social"}, id="no price"),
     ],
 )
 def test_each_school_sees_what_it_is_known_for(snapshot, expected):
@@ -101,17 +101,24 @@ def test_each_school_sees_what_it_is_known_for(snapshot, expected):
     assert {key: panel.opinion(key).direction for key in wanted} == wanted
 
 
+def test_with_no_reports_of_officers_the_insider_analyst_reads_the_companys_own_dealing():
+    """Apple's diluted count fell from 15,151 to 14,810 million in the year to December 2025."""
+    opinion = heard(Feed().snapshot("AAPL", peers=(), text=False)).opinion("insider")
+    assert (opinion.direction, opinion.conviction) == ("bullish", "low")
+    assert [claim.citations for claim in opinion.claims] == [("gauge.dilution",)]
+
+
 def test_a_landlord_is_priced_on_ffo():
     claims = heard(trust(9.0)).opinion("graham").claims
     assert claims[0].reading.startswith("The shares are priced on an FFO yield of 11.1%.")
 
 
 def test_no_two_give_the_same_signals_on_real_companies(data_dir):
-    """`benchmarks.panel` does this over them all. The folder has no posts, and no full run of insiders' reports."""
+    """`benchmarks.panel` does this over them all. The folder has no posts."""
     feed, seated = Feed(data=data_dir), SeatedPanel()
     snapshots = [Feed().snapshot(one, peers=(), text=False) for one in fixture_tickers()]
     snapshots += [feed.snapshot(one, peers=(), text=False) for one in ("JPM", "O", "BA")]
     signals = signals_of([seated.hear(Dossier(snapshot)) for snapshot in snapshots])
     speaking = {key: own for key, own in signals.items() if agreement(own, own)}
-    assert signals.keys() - speaking.keys() == {"insider", "social"}
+    assert signals.keys() - speaking.keys() == {"social"}
     assert [pair for pair in combinations(speaking, 2) if speaking[pair[0]] == speaking[pair[1]]] == []
