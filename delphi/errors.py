@@ -33,3 +33,7 @@ class AuditFailed(DelphiError):
     """A result did not pass its own audit, so none is given."""
 
     exit_code = 4
+
+
+def exit_code_of(error: Exception) -> int:
+    return error.exit_code if isinstance(error, DelphiError) else DelphiError.exit_code

@@ -1,19 +1,21 @@
 """The public calls on the journal. `journal` is a SQLite file or a PostgreSQL URL; with none, the default is meant."""
 
-import re
 from datetime import date
 from typing import TYPE_CHECKING
 
+from delphi.api.saving import save_into
 from delphi.desk.assignment import check_date
 from delphi.errors import BadInput, SourceUnavailable
 from delphi.evidence.calls import note_call
+from delphi.evidence.json_text import indented
 from delphi.evidence.note import NoteData
-from delphi.files import Location, located, write_all
+from delphi.files import Location
 from delphi.journal.review import Docket, decide, dockets, the_docket
 from delphi.journal.scorecard import ScorecardData
 from delphi.journal.scoring import scorecard
 from delphi.journal.settling import settle
 from delphi.journal.store import Journal
+from delphi.months import month_span
 from delphi.progress import Progress, unwatched
 from delphi.public import public
 from delphi.render.house import House
@@ -32,10 +34,13 @@ class Scorecard(ScorecardData):
     @public
     def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write `track-record.json` and `track-record.html` into the folder: both whole, or neither."""
-        written = {"json": self.model_dump_json(indent=1) + "\n", "html": self.to_html(house)}
-        contents = {located(folder) / f"track-record.{suffix}": content for suffix, content in written.items()}
-        write_all(contents)
-        return list(contents)
+        return save_into(folder, {"track-record.json": self.to_json(), "track-record.html": self.to_html(house)})
+
+    def to_document(self) -> dict[str, object]:
+        return self.model_dump(mode="json")
+
+    def to_json(self) -> str:
+        return indented(self.to_document())
 
     @public
     def to_html(self, house: House | None = None) -> str:
@@ -127,7 +132,7 @@ def copy_journal(source: Place | None, destination: Place) -> dict[str, int]:
 
 
 def check_month(month: str | None) -> str | None:
-    if month is not None and not re.fullmatch(r"[0-9]{4}-(0[1-9]|1[0-2])", month):
+    if month is not None and not month_span(month):
         raise BadInput(f"{month[:40]!r} is not a month. Write it as YYYY-MM, like 2026-03.")
     return month
 

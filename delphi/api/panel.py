@@ -6,8 +6,8 @@ from typing import Self, Unpack
 from delphi.agents.sitting import RULES
 from delphi.analysis.overrides import by_fact_id
 from delphi.api.edited import unless_edited
-from delphi.api.pairs import save_pair
 from delphi.api.records import add_to, record_of
+from delphi.api.saving import file_stem, save_into
 from delphi.committee.dossier import Dossier
 from delphi.committee.panel import ROLES, PanelData, Roster, SeatedPanel, read_roster
 from delphi.committee.panel.audit import audit_panel
@@ -30,12 +30,14 @@ class Panel(PanelData):
     @classmethod
     @public
     def load(cls, path: Place) -> Self:
+        """Open a saved panel. It is not audited again until `verify` is called."""
         return read_model(located(path), cls, "panel")
 
     @public
     def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write `TICKER.panel.json` and `TICKER.panel.html` into the folder: both whole, or neither."""
-        return save_pair(folder, self.ticker, "panel", self.to_json(), self.to_html(house))
+        stem = f"{file_stem(self.ticker, 'panel')}.panel"
+        return save_into(folder, {f"{stem}.json": self.to_json(), f"{stem}.html": self.to_html(house)})
 
     @public
     def to_html(self, house: House | None = None) -> str:

@@ -14,7 +14,7 @@ from delphi.cli.arguments import parsers
 from delphi.cli.logs import logging_at
 from delphi.cli.output import complain
 from delphi.cli.settings.resolution import configure
-from delphi.errors import BadInput, DelphiError
+from delphi.errors import BadInput, exit_code_of
 
 INTERRUPTED = 130
 _log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if "--debug" in arguments:
             raise
         complain(error)
-        return error.exit_code if isinstance(error, DelphiError) else DelphiError.exit_code
+        return exit_code_of(error)
     return code
 
 

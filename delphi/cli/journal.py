@@ -5,6 +5,7 @@ from argparse import Namespace
 from delphi.api import journal as api
 from delphi.cli.output import complain, show, show_json
 from delphi.cli.progress import progress_bars
+from delphi.cli.reporting import report
 from delphi.errors import BadInput
 from delphi.journal.store import Journal
 from delphi.render.house import House
@@ -18,11 +19,7 @@ def score(options: Namespace) -> int:
         card = api.score(
             journal=options.journal, as_of=options.as_of, data=options.data, live=options.live, progress=progress
         )
-    paths = [] if options.out is None else card.save(options.out, house)
-    if options.json:
-        show_json(card.model_dump(mode="json"))
-    else:
-        show(f"{card}\n\nWrote {', '.join(map(str, paths))}" if paths else str(card))
+    report(options, card, card.save(options.out, house) if options.out else ())
     return 0
 
 

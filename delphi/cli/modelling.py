@@ -6,6 +6,7 @@ from pathlib import Path
 from delphi.api import notes as api
 from delphi.cli.options import assignment_options
 from delphi.cli.output import AUDIT_FAILED, complain, show, show_json
+from delphi.cli.reporting import report
 from delphi.errors import BadInput
 from delphi.files import write_all
 from delphi.render.model_file import model_file
@@ -28,16 +29,10 @@ def assumptions(options: Namespace) -> int:
 
 
 def value(options: Namespace) -> int:
-    return _report(api.value(options.model), options)
+    report(options, api.value(options.model))
+    return 0
 
 
 def diff(options: Namespace) -> int:
-    return _report(api.diff(options.old, options.new), options)
-
-
-def _report(result: api.OwnValue | api.Diff, options: Namespace) -> int:
-    if options.json:
-        show_json(result.to_document())
-    else:
-        show(str(result))
+    report(options, api.diff(options.old, options.new))
     return 0

@@ -5,10 +5,10 @@ import os
 import re
 import sys
 
-from delphi.errors import DelphiError
+from delphi.errors import AuditFailed, DelphiError
 from delphi.terminal import printable
 
-AUDIT_FAILED = 4
+AUDIT_FAILED = AuditFailed.exit_code
 _SECRET_NAME = re.compile(r"(KEY|KEY_ID|SECRET|TOKEN|PASSWORD)$")
 _PASSWORD = re.compile(r"(?<=://)([^\s/:@]*:)[^\s/]+(?=@)|(\bpassword=)[^\s&]+")
 # Anything shorter is a placeholder, and blanking it would garble ordinary words.

@@ -5,13 +5,13 @@ from argparse import Namespace
 from delphi.api.panel import hold_panel
 from delphi.cli.options import assignment_options
 from delphi.cli.output import complain, show, show_json
+from delphi.cli.reporting import report, report_estimate
 from delphi.committee.panel import read_roster
 from delphi.committee.panel.measures import catalogue
 from delphi.committee.panel.roster import bundled_text
 from delphi.journal.inbox import journal_in_use, remember
 from delphi.render.columns import columns
 from delphi.render.house import House
-from delphi.render.usage_text import estimate_text
 
 
 def run(options: Namespace) -> int:
@@ -19,16 +19,12 @@ def run(options: Namespace) -> int:
     journal = journal_in_use(options.journal)
     panel = hold_panel(options.ticker, roster, options.by_regime, journal, assignment_options(options), options.dry_run)
     if options.dry_run:
-        estimate = {"ticker": panel.ticker, "usage": panel.usage.model_dump(mode="json", exclude_none=True)}
-        show_json(estimate) if options.json else show(f"{panel.ticker}: {estimate_text(panel.usage)}")
+        report_estimate(options, panel.usage, ticker=panel.ticker)
         return 0
     paths = panel.save(options.out, house) if options.out else []
     if warning := remember(panel.calls(), options.journal):
         complain(warning)
-    if options.json:
-        show_json(panel.to_document())
-    else:
-        show(f"{panel}\n\nWrote {', '.join(map(str, paths))}" if paths else str(panel))
+    report(options, panel, paths)
     return 0
 
 

@@ -40,7 +40,7 @@ def run(options: Namespace) -> int:
             **cast(dict[str, Any], assignment_options(options)),
         )
     if options.json:
-        show_json(result.model_dump(mode="json"))
+        show_json(result.to_document())
     elif result.submitted and result.orders:
         show(f"\n{orders_text(result)}")
     elif any(one.outcome is Outcome.PLANNED for one in result.orders):

@@ -1,6 +1,5 @@
 """A call as the journal keeps it, with what became of it and what a person made of it."""
 
-import hashlib
 import json
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -14,6 +13,7 @@ from delphi.evidence.debate import Rating
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.note import NoteData
 from delphi.evidence.references import Evidence
+from delphi.hashing import checksum_of
 
 MAX_COMMENT = 4000
 BACKDATED_AFTER = timedelta(days=7)
@@ -47,7 +47,7 @@ class CallKind(StrEnum):
 # A month is four weeks, the least time between two first Fridays. So each monthly run can score the last one's calls,
 # and no two runs' returns overlap.
 DAYS_TO_MATURE = {CallKind.NOTE: 365, CallKind.DEBATE: 28, CallKind.OPINION: 28}
-_WORDS = {
+_WORDS: dict[CallKind, dict[Direction, str]] = {
     CallKind.NOTE: dict(zip(Direction, (Rating.OVERWEIGHT, Rating.EQUAL_WEIGHT, Rating.UNDERWEIGHT), strict=True)),
     CallKind.DEBATE: dict(zip(Direction, ("BUY", "HOLD", "SELL"), strict=True)),
     CallKind.OPINION: {one: one for one in Direction},
@@ -144,7 +144,7 @@ class Call(Frozen):
         document = json.loads(
             self.model_dump_json(exclude_defaults=True), parse_float=lambda text: f"{float(text):.9g}"
         )
-        return _digest(document)[:16]
+        return checksum_of(document)[:16]
 
     @property
     def month(self) -> str:
@@ -233,7 +233,7 @@ def company_key(ticker: str, cik: int | None) -> str:
 def evidence_hash(evidence: Evidence) -> str:
     """Of every passage, and every fact that is not computed from others."""
     facts = {fact_id: fact.value for fact_id, fact in evidence.facts.items() if fact.formula is None}
-    return _digest([facts, {passage_id: passage.text for passage_id, passage in evidence.passages.items()}])
+    return checksum_of([facts, {passage_id: passage.text for passage_id, passage in evidence.passages.items()}])
 
 
 def note_call(note: NoteData) -> Call:
@@ -261,7 +261,3 @@ def note_call(note: NoteData) -> Call:
         citations=Citations.of(claims, note.evidence, note.struck + note.usage.withdrawn),
         unscored_because=reason,
     )
-
-
-def _digest(document: object) -> str:
-    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()

@@ -1,19 +1,16 @@
 """Puts matured calls to the engines: the rubric for each author, and the debate against the screen alone."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from delphi.evidence.calls import Call, CallKind, Direction
+from delphi.grouping import grouped
 from delphi.journal.scorecard import Band, Contest, Grade, Measure, Part, Skill
 from engines import UndefinedValue
 from engines.arithmetic import mean
 from engines.rubric import POINTS, Marked, reliability, rubric
 from engines.skill import Interval, hit_rate, mean_interval, rank_correlation
-
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 
 class Matured(NamedTuple):
@@ -39,13 +36,6 @@ class Matured(NamedTuple):
 class Correlation(NamedTuple):
     value: float
     calls: int
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
 
 
 def grade(calls: Sequence[Matured]) -> Grade:

@@ -10,7 +10,7 @@ from delphi.errors import BadInput
 from delphi.evidence.calls import MAX_COMMENT, Call, CallKind, Decision, Review
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.record import decisions_in
-from delphi.journal.grading import grouped
+from delphi.grouping import grouped
 from delphi.journal.store import Journal
 
 SHORTEST_ID = 6

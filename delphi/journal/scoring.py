@@ -6,7 +6,8 @@ from datetime import date
 
 from delphi.evidence.calls import Call, CallKind, Decision, Entry, Holding, Outcome
 from delphi.evidence.record import counted, decisions_in, track_record
-from delphi.journal.grading import Matured, contest, grade, grouped
+from delphi.grouping import grouped
+from delphi.journal.grading import Matured, contest, grade
 from delphi.journal.scorecard import ScorecardData, ScoredCall, Unscored, Weight
 from delphi.journal.store import Journal
 from delphi.sources.prices import INDEX

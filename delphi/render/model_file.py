@@ -56,7 +56,7 @@ def model_file(note: NoteData) -> str:
     if intrinsic is None:
         raise BadInput(
             f"The desk has no valuation of {note.ticker} to write. {note.not_rated_because} "
-            "A model can also be written by hand: see docs/own-model.md."
+            "A model can also be written by hand: see docs/api.md."
         )
     used = set(ancestry(note.facts, intrinsic))
     method = max(KEYS, key=lambda one: sum(key.fact_id in used for key in KEYS[one].values() if key.needed))

@@ -3,6 +3,7 @@
 from delphi.committee.panel import Conviction, Opinion, PanelData
 from delphi.committee.panel.moderator import SIDES
 from delphi.evidence.judgments import Stance
+from delphi.grouping import grouped
 from delphi.render import panel_text
 from delphi.render.document.front import dateline
 from delphi.render.document.writer import Prose
@@ -20,16 +21,13 @@ _SCALE: list[tuple[Stance, Conviction | None]] = [
 
 def panel_page(panel: PanelData, house: House | None = None) -> str:
     writer, typesetter = Prose(panel), Typesetter()
-    groups: dict[str, list[Opinion]] = {}
-    for opinion in panel.opinions:
-        groups.setdefault(opinion.group, []).append(opinion)
     html = (house or DELPHI).render(
         "panel.html",
         panel=panel,
         dateline=dateline(panel.as_of, panel.origin),
         words=panel_text,
         sides=SIDES,
-        groups=groups,
+        groups=grouped(panel.opinions, lambda one: one.group),
         spread=[(*column, [one for one in panel.opinions if _column(one) == column]) for column in _SCALE],
         fig=lambda fact_id: typesetter.show(writer.shown(fact_id)),
         prose=lambda claim: typesetter.show(writer.prose(claim)),

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from delphi.cli.settings.setting import Setting, flags_of
 from delphi.errors import BadInput
+from delphi.home import expanded
 
 PREFIX = "DELPHI_"
 _FOUND = Path("delphi.toml")
@@ -57,7 +58,7 @@ def read_layers(commands: Commands, named: str | None) -> list[Layer]:
     named = named or variables.get("config")
     if not named and not os.path.lexists(_FOUND):
         return [Layer(variables)]
-    path = Path(os.path.expanduser(named)) if named else _FOUND  # noqa: PTH111 - as in `Setting`
+    path = expanded(named) if named else _FOUND
     return [Layer(variables), *_file_layers(path, commands, trusted=bool(named))]
 
 

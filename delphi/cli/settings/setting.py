@@ -1,11 +1,12 @@
 """Which flags can be settings, and how a setting's value is read. It all follows from how the flag is declared."""
 
-import os
 import re
 from argparse import Action, ArgumentParser, ArgumentTypeError, _AppendAction
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+
+from delphi.home import expanded
 
 # A switch such as --submit or --force is an act, asked for each time. Only these ones describe a way of working.
 _SWITCHES = {"anonymise", "by_regime", "live", "verbose", "within_sector"}
@@ -71,7 +72,7 @@ class Setting:
         if _PATH.search(str(self.flag.metavar)) and not _REMOTE.search(word):
             if not word or not word.isprintable():
                 raise ValueError("Give a path, with forward slashes or in single quotes")
-            word = str(folder / os.path.expanduser(word))  # noqa: PTH111 - Path.expanduser raises on an unknown user
+            word = str(folder / expanded(word))
         convert = self.flag.type if callable(self.flag.type) else str
         try:
             value = convert(word)

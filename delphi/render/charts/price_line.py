@@ -5,6 +5,7 @@ from datetime import date
 
 from markupsafe import Markup
 
+from delphi.months import MONTHS
 from delphi.render.charts.axes import (
     NARROWEST_CHART,
     Tick,
@@ -17,7 +18,7 @@ from delphi.render.charts.axes import (
 )
 from delphi.render.charts.markup import chart, curve, dot, tag
 from delphi.render.charts.scale import Format, Scale
-from delphi.render.words import MONTHS, short_date
+from delphi.render.words import short_date
 
 MONTHS_A_TICK = (1, 2, 3, 6, 12, 24, 60, 120, 240)
 

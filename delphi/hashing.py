@@ -1,0 +1,14 @@
+"""The two ways in which Delphi tells whether something is the same as before."""
+
+import hashlib
+import json
+
+
+def checksum_of(document: object) -> str:
+    """Of a JSON document, whatever the order of its keys. These are stored, so the method can never change."""
+    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+
+
+def fingerprint(identity: object) -> str:
+    """Of plain values by their `repr`, to name a run or an entry of a cache."""
+    return hashlib.sha256(ascii(identity).encode()).hexdigest()
