@@ -34,6 +34,8 @@ class Cluster:
         if not _ADDRESS.fullmatch(address):
             raise BadInput("That is not the address of a Dask scheduler. Write it like tcp://10.0.0.5:8786.")
         self._dask = _distributed()
+        for handler in logging.getLogger("distributed").handlers:
+            handler.addFilter(_has_no_traceback)
         self._job, self._address, self._run = job, address, f"delphi-{uuid.uuid4().hex}"
         try:
             self._client = self._dask.Client(address, timeout=CONNECT, set_as_default=False)
@@ -149,6 +151,11 @@ def _forget(run: str) -> None:
     for thread, held in list(_lines.items()):
         if held.run == run:
             _lines.pop(thread).close()
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """Dask prints its client's failures itself, and they reach the user in any case, as one line."""
+    return not (record.exc_info and record.name in ("distributed.client", "distributed.batched"))
 
 
 def _distributed() -> ModuleType:

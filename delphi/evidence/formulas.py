@@ -78,7 +78,8 @@ class Calculator:
 
     def run(self, formula: Formula, inputs: tuple[str, ...]) -> Value:
         call = (formula.name, formula.version, formula.parameters, inputs)
-        if (result := self._results.get(call)) is None:
+        result: Any = self._results.get(call)
+        if result is None:
             engine = REGISTRY[formula.name, formula.version]
             result = self._results[call] = engine(**self._bound(engine, formula.parameters, inputs))
         field, _, key = (formula.output or "").partition(".")
