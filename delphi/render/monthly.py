@@ -10,6 +10,7 @@ from delphi.render.record_tables import Table, counted
 from delphi.render.record_text import table_lines
 from delphi.render.screen import page_context, signed, summary, wrapped
 from delphi.render.words import listed, long_date
+from delphi.terminal import printable
 
 _MOST_PATHS = 10
 _MOST_STEPS = 12
@@ -56,7 +57,7 @@ def _month_lines(month: Month) -> Iterator[str]:
             *(
                 str(place),
                 one.ticker,
-                one.name[:28],
+                printable(one.name[:28]),
                 signed(one.composite),
                 f"{signed(one.score)} (#{one.screen_rank})",
             ),

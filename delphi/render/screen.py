@@ -44,7 +44,7 @@ def text(screen: ScreenData) -> str:
     if screen.ranked:
         head = ["", "Ticker", "Company", "Score", *(signal.title() for signal in Signal)]
         rows = [
-            [str(one.rank), one.ticker, one.name[:32], *map(signed, (one.score, *one.signals.values()))]
+            [str(one.rank), one.ticker, printable(one.name[:32]), *map(signed, (one.score, *one.signals.values()))]
             for one in screen.ranked
         ]
         lines += ["", *columns([head, *rows], left=(1, 2)), ""]

@@ -18,6 +18,8 @@ from delphi.sources.saved import read_snapshot
 _FACTS = TypeAdapter(dict[str, Fact])
 _UNREAD = ("past", "consensus", "news", "posts", "insiders", "macro", "segments", "products", "geography", "peers")
 _UNREAD_STATEMENTS = ("quarters", "year_ends")
+# No real ratio comes near this, and a far larger one would overflow the sums of every other company's score.
+_ABSURD = 1e9
 _YEARS_READ = 4
 _CLOSES_READ = 367
 _PRICE_ONLY = "No dividend record is on file, so its momentum is the price's alone."
@@ -49,7 +51,7 @@ def profile_of(snapshot: Snapshot) -> Profile:
     values, missing = {}, []
     for place, measure in enumerate(measures()):
         wanted = measure.facts_for(company)
-        if found := ledger.present(wanted):
+        if found := [one for one in ledger.present(wanted) if abs(ledger[one]) < _ABSURD]:
             values[place] = (found[0], ledger[found[0]])
         elif wanted:
             label, reason = ledger.label(wanted[0]), _cause(ledger, wanted[0])
@@ -69,6 +71,8 @@ def profile_of(snapshot: Snapshot) -> Profile:
 
 
 def _cause(ledger: Ledger, fact_id: str) -> str:
+    if fact_id in ledger:
+        return "it is too large to be true"
     return ledger.absent.get(fact_id, "it is not on file")
 
 

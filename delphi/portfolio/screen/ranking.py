@@ -7,12 +7,15 @@ from typing import NamedTuple
 from delphi.portfolio.screen.measures import Criteria, Signal, measures
 from delphi.portfolio.screen.profile import Profile
 from delphi.portfolio.screen.result import Mark
+from engines.arithmetic import bounded
 from engines.ranking import pooled_score, standard_scores, winsorize_by_spread
 
 # Of two companies, one is always a whole standard deviation above the other's mean, however alike they are.
 LEAST_SECTOR = 3
 # Of the weight. Below it, the score would be of other things than those asked for.
 LEAST_WEIGHT = 0.5
+# In standard deviations. Among near-identical companies, the one that differs would score without limit.
+MOST_SIGNAL = 3.0
 
 
 class Standing(NamedTuple):
@@ -38,7 +41,8 @@ def method(criteria: Criteria) -> tuple[str, ...]:
     return (
         "Each measure is winsorized at three robust standard deviations from its median, and scored in standard "
         f"deviations among {among}.",
-        "A signal is the mean of its measures, standardised again, and the score is the signals' weighted mean.",
+        "A signal is the mean of its measures, standardised again and held within ±3. The score is the signals' "
+        "weighted mean.",
         "A missing measure is left out, and its signal is drawn toward the average for resting on less. A missing "
         "signal is not taken as zero: its weight is shared among the company's other signals, and a company "
         "that lacks half the weight or more is skipped.",
@@ -69,7 +73,7 @@ def rank(profiles: Sequence[Profile], criteria: Criteria) -> list[Standing]:
         lacking = [sum(lack.signal is signal for lack in one.missing) for one in profiles]
         pooled = {at: pooled_score(own, lacking[at]) for at, own in enumerate(parts) if own}
         for at, found in _scores(pooled, sectors, tuple):
-            signals[at][signal] = found.score
+            signals[at][signal] = bounded(found.score, -MOST_SIGNAL, MOST_SIGNAL)
     standings = [_standing(*one, criteria) for one in zip(profiles, scored, signals, strict=True)]
     return sorted(standings, key=lambda one: (-one.score, one.profile.company.ticker))
 

@@ -43,6 +43,13 @@ def test_how_far_out_an_outlier_lies_changes_no_score(screen):
     assert further.ranked[0].measures[-1].winsorized == pytest.approx(0.3 + 0.3 * 1.4826)
 
 
+def test_among_identical_companies_no_signal_passes_three_and_an_absurd_figure_counts_for_nothing(screen):
+    clones = [firm(f"C{number}") for number in range(12)]
+    result = screen(*clones, firm("HOT", rise=2), firm("TINY", price=1e-12))
+    assert (result.ranked[0].ticker, result.ranked[0].signals["momentum"], result.scored) == ("HOT", 3, 14)
+    assert scores(result)["TINY"] < 0
+
+
 def test_within_sector_the_best_of_a_poor_sector_equals_the_best_of_a_good_one(screen):
     rises = {"A": 0.1, "B": 0.2, "C": 0.3, "X": 1.1, "Y": 1.2, "Z": 1.3}
     firms = [firm(name, rise=rise, sector="Energy" if rise < 1 else "Utilities") for name, rise in rises.items()]
