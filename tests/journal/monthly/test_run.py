@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 import signal
@@ -91,6 +92,14 @@ def test_running_it_again_in_the_month_changes_nothing(journals, monthly, tmp_pa
     again = monthly(as_of=day)
     assert (again.changed, again.to_document()) == (False, journals[2].to_document())
     assert path.read_bytes() == journals[1].read_bytes()
+
+
+def test_a_month_that_the_first_release_finished_is_still_read_and_not_run_again(tmp_path):
+    path = tmp_path / "journal.sqlite"
+    path.write_bytes(gzip.decompress((Path(__file__).parents[2] / "stored" / "month-v1.sqlite.gz").read_bytes()))
+    result = delphi.monthly(top=1, journal=path)
+    assert (result.changed, [one.ticker for one in result.months[0].debates]) == (False, ["NVDA"])
+    assert len(result.save(tmp_path / "out")) == 4
 
 
 def test_an_earlier_day_is_not_shown_a_later_run(journals, monthly):
