@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from delphi.api.notes import files_of, note_for
 from delphi.api.receipts import Receipt, Receipts, digest
 from delphi.batch import Outcome, Workers, at_driver
 from delphi.desk.assignment import Assignment
-from delphi.errors import DelphiError
+from delphi.errors import BadInput, DelphiError
 from delphi.evidence.calls import note_call
 from delphi.evidence.note import State, Usage
 from delphi.evidence.snapshot import Snapshot
@@ -75,9 +76,12 @@ def write_notes(
 
 def _save(order: Order, subject: Place, made: Made) -> None:
     """The receipt goes first, and counts only once the files match it. So no kill leaves a note without one."""
+    files = {order.folder / name: content for name, content in made.files.items()}
+    if os.path.realpath(subject) in map(os.path.realpath, files):
+        raise BadInput(f"The note would replace {subject}, the snapshot that it is made from. Choose another --out.")
     if order.receipts is not None:
         order.receipts.keep(subject, made.receipt)
-    write_all({order.folder / name: content for name, content in made.files.items()})
+    write_all(files)
 
 
 def _make(order: Order, subject: Place) -> Made:

@@ -51,6 +51,8 @@ def located(place: str | os.PathLike[str]) -> Location:
         raise BadInput(
             f"Delphi keeps files in a folder or on S3, not on {scheme[:20]}://. Give a path or s3://BUCKET/KEY."
         )
+    if not rest.startswith("//"):
+        raise BadInput("Only snapshots and results can be on S3, named by text like s3://BUCKET/KEY. Give a path here.")
     if not _BUCKET_AND_KEY.fullmatch(rest := rest.rstrip("/")):
         raise BadInput(
             "That is not an S3 address. Write it like s3://BUCKET/KEY, and put any keys in AWS_ACCESS_KEY_ID and "

@@ -97,6 +97,13 @@ def test_of_two_snapshots_of_one_company_the_later_stands_and_the_user_is_told(c
         assert delphi.Note.load("out/ACA.json").company.name == "Acme New"
 
 
+def test_a_note_never_replaces_its_own_snapshot(cli, snapshots):
+    [name] = snapshots(1)
+    before = Path(name).read_bytes()
+    code, _, err = cli("note", "./", "--out", ".", *JSON)
+    assert (code, "Choose another --out" in err, Path(name).read_bytes()) == (2, True, before)
+
+
 def children(pid):
     listed = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True).stdout
     return [int(child) for child, parent in map(str.split, listed.splitlines()) if int(parent) == pid]
