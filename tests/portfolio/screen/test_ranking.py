@@ -46,8 +46,12 @@ def test_how_far_out_an_outlier_lies_changes_no_score(screen):
 def test_among_identical_companies_no_signal_passes_three_and_an_absurd_figure_counts_for_nothing(screen):
     clones = [firm(f"C{number}") for number in range(12)]
     result = screen(*clones, firm("HOT", rise=2), firm("TINY", price=1e-12))
-    assert (result.ranked[0].ticker, result.ranked[0].signals["momentum"], result.scored) == ("HOT", 3, 14)
-    assert scores(result)["TINY"] < 0
+    ranked = {one.ticker: one for one in result.ranked}
+    assert (ranked["HOT"].signals["momentum"], result.scored) == (3, 14)
+    assert (ranked["TINY"].missing[0].fact, ranked["TINY"].missing[0].reason) == (
+        "screen.earnings_yield",
+        "it is too large to be true",
+    )
 
 
 def test_within_sector_the_best_of_a_poor_sector_equals_the_best_of_a_good_one(screen):
