@@ -96,7 +96,7 @@ def _faults(cases: Mapping[Advocate, Case], r: Reader, signs: Signs) -> Iterator
     """Why a side lost marks for accuracy."""
     for side in Advocate:
         for fairness, fault in (
-            (0.0, "cites nothing that bears it out"),
+            (0.0, "cites nothing that the rules can count for it"),
             (0.5, "is outweighed by the rest of the file"),
         ):
             points = [one for one in cases[side].points if _fairness(side, one, r, signs) == fairness]
