@@ -91,7 +91,7 @@ def main() -> None:
     print(f"At odds with the first-pass value: {sum(one.tension for one in debates)}")
     print("False alarms within a debate")
     for name in CHECKS:
-        if name not in OF_THE_RECORD:
+        if name not in (*OF_THE_RECORD, "vectors"):
             report_alarms(name, [one.facts for one in debates])
     shuffled = random.Random(0).sample(debates, len(debates))
     for order, held in {"in a random order": shuffled, "sector by sector": debates, "on the picks": picks}.items():

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -47,7 +47,7 @@ def explanation(brief: Brief, subject: Literal["revenue", "margin"], way: Litera
     """
     moved = _CHANGE[way] if way else f"{_CHANGE['up']}|{_CHANGE['down']}"
     pattern = re.compile(_CHANGE["sentence"].format(subject=_CHANGE[subject], moved=moved, **_CHANGE), re.I)
-    for passage in _annual(brief, SectionKind.MDA):
+    for passage in _since_year_end(brief, _annual(brief, SectionKind.MDA)):
         if re.search(r"\bsegment", passage.title, re.I):
             break
         for reference, sentence in _sentences(passage) if re.search(_CHANGE["heading"], passage.title, re.I) else ():
@@ -61,11 +61,18 @@ def statement(brief: Brief, cue: str, within: Collection[SectionKind]) -> str:
     """A reference to the first sentence that matches, in the latest filing that has one, or nothing."""
     pattern = re.compile(cue, re.I)
     filed = (one for one in brief.evidence.passages.values() if one.kind in within and not one.model_written)
-    for passage in sorted(filed, key=lambda one: one.known_on, reverse=True):
+    for passage in sorted(_since_year_end(brief, filed), key=lambda one: one.known_on, reverse=True):
         for reference, sentence in _sentences(passage):
             if pattern.search(sentence):
                 return reference
     return ""
+
+
+def _since_year_end(brief: Brief, passages: Iterable[Passage]) -> Iterator[Passage]:
+    """The text on file may be older than the figures, and then says nothing of their year."""
+    year = brief.evidence.facts.get("fy.revenue")
+    ends = [reading.end for reading in year.source.readings] if year and year.source else []
+    return (one for one in passages if all(one.known_on > end for end in ends))
 
 
 def _is_recent(sentence: str, passage: Passage) -> bool:

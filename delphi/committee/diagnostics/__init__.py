@@ -19,6 +19,8 @@ from engines.verdict import win_rate_p_value
 MEASURED_BY = "Delphi's diagnostics"
 LIMITS = {
     "debate.shared_words_limit": (0.6, "Beyond this, one case is the other with a few words changed."),
+    "debate.shared_meaning_limit": (0.8, "Opposed cases share their subjects, but not what they say of them."),
+    "debate.shared_vectors_limit": (0.92, "Any two texts on one company embed alike, so only near identity counts."),
     "debate.shared_citations_limit": (
         0.75,
         "Opposed cases may read the same figure differently, but not most of them.",
@@ -27,12 +29,10 @@ LIMITS = {
     "debate.win_rate_p_limit": (0.01, "The test is repeated at every debate, so the level is strict."),
     "debate.repetition_limit": (0.6, "Two of words, meaning and citations all but identical come to this."),
     "debate.picked_floor": (0.5, "The screen picks on figures that favour the Bull, who should win at least half."),
-    "debate.picked_cap": (0.9, "Even on the screen's picks, a fair debate finds fault with one in ten."),
+    "debate.picked_cap": (0.95, "The screen and the Bull read the same figures, so it may win nearly all."),
     "debate.unpicked_floor": (0.35, "Companies that a user names may lean either way."),
     "debate.unpicked_cap": (0.65, "Companies that a user names may lean either way."),
 }
-# By the lexicon, and by an embedder, to which any two texts on one company are much alike.
-MEANING_LIMIT, EMBEDDED_LIMIT = 0.8, 0.92
 # Other companies whose latest debates a side's case is set against.
 FEWEST_OTHERS, MOST_OTHERS = 4, 20
 
@@ -41,8 +41,6 @@ def diagnose(
     ledger: Ledger, cases: tuple[Case, Case], dossier: Dossier, earlier: Sequence[Call], embedder: Embedder | None
 ) -> tuple[Diagnostic, ...]:
     """`ledger` holds the margin already. `earlier` are the debates of the same mind, oldest first."""
-    limit = EMBEDDED_LIMIT if embedder else MEANING_LIMIT
-    ledger.assume("debate.shared_meaning_limit", limit, "Opposed cases share their subjects, but not what they say.")
     company, measures = dossier.snapshot.company, Measures(ledger, dossier.snapshot.as_of)
     measures.diversity(*cases, embedder)
     measures.note("confidence", *data_quality(dossier), fact_id="debate.data_quality")
@@ -54,6 +52,7 @@ def diagnose(
     return tuple(
         Diagnostic(name=name, tripped=check.is_tripped(ledger.facts), detail=measures.details[name])
         for name, check in CHECKS.items()
+        if name in measures.details
     )
 
 
@@ -78,18 +77,18 @@ class Measures:
     def diversity(self, bull: Case, bear: Case, embedder: Embedder | None) -> None:
         """Of the openings alone, since a good answer takes up the other side's words."""
         if not (bull.points and bear.points):
-            for name, check in CHECKS.items():
-                if check.flag == "diversity":
-                    self.note(name, None, "Only one side has a case.")
+            for name in ("words", "meaning", "citations"):
+                self.note(name, None, "Only one side has a case.")
             return
-        alike, by = likeness.between(bull.opening, bear.opening), "what each sentence says of which subject"
-        if embedder:
-            alike = alike._replace(meaning=likeness.embedded(bull.opening, bear.opening, embedder))
-            by = f"their vectors from {embedder.name}"
+        alike = likeness.between(bull.opening, bear.opening)
+        how = "The cosine of the two openings, by what each sentence says of which subject."
         self.note("words", alike.words, "Of the word stems in either opening, this is the share found in both.")
-        how = f"The cosine of the two openings, by {by}."
         self.note("meaning", alike.meaning, "An opening says too little to compare." if alike.meaning is None else how)
         self.note("citations", alike.citations, "Of what either opening cites, this is the share that both do.")
+        if embedder:
+            # Beside the lexicon and not in its place: to an embedder, a case and its opposite are much alike.
+            cosine = likeness.embedded(bull.opening, bear.opening, embedder)
+            self.note("vectors", cosine, f"The cosine of the two openings' vectors, from {embedder.name}.")
 
     def win_rate(self, earlier: Sequence[Call]) -> None:
         """A dead heat is a win for neither, and is left out."""

@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 from delphi.evidence.fact import Facts
 from delphi.evidence.frozen import Frozen
 
-Name = Literal["words", "meaning", "citations", "confidence", "order", "win_rate", "bull_repeats", "bear_repeats"]
+Name = Literal[
+    "words", "meaning", "vectors", "citations", "confidence", "order", "win_rate", "bull_repeats", "bear_repeats"
+]
 
 
 class Check(NamedTuple):
@@ -49,6 +51,13 @@ CHECKS: dict[Name, Check] = {
         "debate.shared_meaning",
         "debate.shared_meaning_limit",
         "The Bull and the Bear say much the same thing.",
+    ),
+    "vectors": Check(
+        "diversity",
+        "Likeness of meaning, by the embedder",
+        "debate.shared_vectors",
+        "debate.shared_vectors_limit",
+        "The embedder finds the Bull's case and the Bear's much the same.",
     ),
     "citations": Check(
         "diversity",

@@ -61,11 +61,11 @@ class Embedder:
         return [[self._word in text, self._word not in text] for text in texts]
 
 
-@pytest.mark.parametrize(("word", "expected"), [("nothing", {"meaning"}), ("sliding", set())])
-def test_an_embedder_measures_the_meaning_when_there_is_one(word, expected):
+@pytest.mark.parametrize(("word", "expected"), [("nothing", {"vectors"}), ("sliding", set())])
+def test_an_embedder_measures_the_meaning_too_when_there_is_one(word, expected):
     held = debate(embedder=Embedder(word), opening=openings((PRAISE, "ttm.revenue"), (OPPOSITE, "balance.debt")))
     assert tripped(held) == expected
-    assert f"by-{word}" in held.diagnostics[1].detail
+    assert f"by-{word}" in held.diagnostics[2].detail
 
 
 def test_a_sure_judge_is_flagged_on_thin_data_and_not_on_full():
@@ -82,8 +82,8 @@ def test_a_sure_judge_is_flagged_on_thin_data_and_not_on_full():
         (0.5, False, False),
         (0.8, False, True),
         (0.2, False, True),
-        (0.8, True, False),
-        (0.98, True, True),
+        (0.93, True, False),
+        (0.99, True, True),
         (0.4, True, True),
     ],
 )

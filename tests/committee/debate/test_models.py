@@ -13,15 +13,7 @@ from delphi.committee.dossier import Dossier
 from delphi.evidence.record import PastDebate, TickerRecord
 from tests.acme import AS_OF
 from tests.committee.debate.rigs import mixed, record_of, tripped
-from tests.models.server import ModelServer, Reply, diligent, failure
-
-
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    monkeypatch.setenv("DELPHI_HOME", str(tmp_path))
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
-    with ModelServer() as running:
-        yield running
+from tests.models.server import Reply, diligent, failure
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from delphi.evidence.passage import Passage
 from delphi.evidence.record import TickerRecord
 from delphi.evidence.references import references
 from delphi.evidence.snapshot import Kind
+from delphi.evidence.source import Reading
 from tests.acme import AS_OF, BALANCE, FLOWS, acme
 from tests.committee.debate.rigs import debate, failing, mixed, openings, record_of, strong
 from tests.equity_companies import lender, trust
@@ -82,6 +83,19 @@ def test_management_is_quoted_only_on_the_latest_year_and_the_way_that_the_side_
     up = filed(mda, "Revenue increased in 2025, driven by magnets.")
     assert "“" not in said(debate(strong(passages=(old, down))).bull)
     assert "“Revenue increased in 2025, driven by magnets.”" in said(debate(strong(passages=(old, down, up))).bull)
+
+
+def test_a_filing_from_before_the_years_end_explains_nothing_of_it():
+    company, end = strong(), AS_OF.replace(year=2025, month=12, day=31)
+    *before, year = company.statements.years
+    revenue = year.lines["revenue"]
+    source = revenue.source.model_copy(update={"readings": (Reading(tag="Revenues", value=revenue.value, end=end),)})
+    year = year.model_copy(update={"lines": year.lines | {"revenue": revenue.model_copy(update={"source": source})}})
+    statements = company.statements.model_copy(update={"years": (*before, year)})
+    cause = filed("Item 7. Management's Discussion and Analysis", "Revenue increased, driven by magnets.")
+    passages = (cause, cause.model_copy(update={"known_on": end.replace(month=2, day=1)}))
+    quoted = ["magnets" in said(debate(strong(statements=statements, passages=(one,))).bull) for one in passages]
+    assert quoted == [True, False]
 
 
 def test_the_bear_quotes_the_risk_that_the_company_puts_first():

@@ -13,18 +13,10 @@ from delphi.committee.panel import ROLES, SeatedPanel
 from delphi.errors import ModelUnavailable
 from tests.acme import AS_OF, acme
 from tests.committee.panel.builders import GROSS, MARGIN, fails, passes, persona, rule
-from tests.models.server import ModelServer, diligent
+from tests.models.server import diligent
 
 # Acme's margin is 20%. The slack is half the gap between the edges, which is two points.
 OWN = persona(rule(MARGIN, 0.19, 0.15), passes(GROSS), style_of="Jane Roe", philosophy="Prize a wide margin.")
-
-
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    monkeypatch.setenv("DELPHI_HOME", str(tmp_path))
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
-    with ModelServer() as running:
-        yield running
 
 
 @pytest.fixture
