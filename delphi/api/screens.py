@@ -26,8 +26,9 @@ class Screen(ScreenData):
     @public
     def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write `screen.json`, `screen.html` and `screen.csv` into the folder: all of them whole, or none."""
-        forms = {"json": self.to_json(), "html": self.to_html(house), "csv": self.to_csv().encode("utf-8-sig")}
-        contents: dict[Location, str | bytes] = {located(folder) / f"screen.{name}": one for name, one in forms.items()}
+        forms: dict[str, str | bytes] = {"json": self.to_json(), "html": self.to_html(house)}
+        forms["csv"] = self.to_csv().encode("utf-8-sig")
+        contents = {located(folder) / f"screen.{name}": one for name, one in forms.items()}
         write_all(contents)
         return list(contents)
 

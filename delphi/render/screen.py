@@ -3,7 +3,7 @@
 import csv
 import io
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from delphi.evidence.figures import write, written
 from delphi.portfolio.screen.measures import Signal, measures
@@ -97,7 +97,7 @@ def spreadsheet(screen: ScreenData) -> str:
     return out.getvalue()
 
 
-def _rows(screen: ScreenData) -> Iterator[dict[str, object]]:
+def _rows(screen: ScreenData) -> Iterator[Mapping[str, object]]:
     yield from map(_ranked_row, screen.ranked)
     yield from ({"status": "scored", **vars(one)} for one in screen.others)
     yield from ({"status": "skipped", "ticker": one.ticker, "note": one.reason} for one in screen.skipped)

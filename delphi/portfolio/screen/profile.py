@@ -16,7 +16,8 @@ from delphi.portfolio.screen.result import Lack
 from delphi.sources.saved import read_snapshot
 
 _FACTS = TypeAdapter(dict[str, Fact])
-_UNREAD = ("past", "consensus", "news", "posts", "insiders", "macro", "segments", "products", "geography", "peers")
+_UNREAD = {"past", "consensus", "news", "posts", "insiders", "macro", "peers", "passages"}
+_UNREAD |= {"segments", "products", "geography"}
 _UNREAD_STATEMENTS = ("quarters", "year_ends")
 # No real ratio comes near this, and a far larger one would overflow the sums of every other company's score.
 _ABSURD = 1e9
@@ -82,18 +83,26 @@ class _Essentials(Snapshot):
     @model_validator(mode="before")
     @classmethod
     def _without_the_rest(cls, document: dict[str, Any]) -> dict[str, Any]:
-        kept = {name: part for name, part in document.items() if name not in (*_UNREAD, "passages")}
-        match kept.get("statements"):
-            case {"years": list(years)} as statements:
-                parts = {name: part for name, part in statements.items() if name not in _UNREAD_STATEMENTS}
-                kept["statements"] = parts | {"years": [_revenue_only(year) for year in years[-_YEARS_READ:]]}
-        match kept.get("market"):
-            case {"history": {"dates": list(days), "closes": list(closes)} as past} as quote if len(days) == len(
-                closes
-            ):
-                recent = {"dates": days[-_CLOSES_READ:], "closes": closes[-_CLOSES_READ:], "index_closes": []}
-                kept["market"] = quote | {"history": past | recent}
-        return kept
+        kept = {name: part for name, part in document.items() if name not in _UNREAD}
+        cuts = {"statements": _recent_statements, "market": _recent_prices}
+        return kept | {name: cut(kept[name]) for name, cut in cuts.items() if name in kept}
+
+
+def _recent_statements(statements: Any) -> Any:
+    """As with the other cuts, what is not in the usual shape is left whole, for the model to refuse."""
+    match statements:
+        case {"years": list(years)}:
+            parts = {name: part for name, part in statements.items() if name not in _UNREAD_STATEMENTS}
+            return parts | {"years": [_revenue_only(year) for year in years[-_YEARS_READ:]]}
+    return statements
+
+
+def _recent_prices(market: Any) -> Any:
+    match market:
+        case {"history": {"dates": list(days), "closes": list(closes)}} if len(days) == len(closes):
+            recent = {"dates": days[-_CLOSES_READ:], "closes": closes[-_CLOSES_READ:], "index_closes": []}
+            return market | {"history": market["history"] | recent}
+    return market
 
 
 def _revenue_only(year: Any) -> Any:
