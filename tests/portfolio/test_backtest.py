@@ -1,5 +1,6 @@
 import json
 from datetime import date
+from pathlib import Path
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -210,3 +211,9 @@ def test_a_day_whose_data_cannot_be_read_is_said_and_undoes_no_other(invented, f
     test = follow(invented)
     assert test.decisions[:-1] == followed.decisions[:-1]
     assert "(A report is damaged): BOLT on 1 of" in " ".join(test.warnings)
+
+
+def test_a_backtest_saved_by_the_first_release_still_opens():
+    stored = delphi.Backtest.load(Path(__file__).parents[1] / "stored" / "backtest-v1.json.gz")
+    assert (stored.tickers, stored.end) == (("ACME", "BOLT"), date(2024, 3, 22))
+    assert "After the cutoff" in stored.to_html()

@@ -56,7 +56,7 @@ def read_market(feed: Feed, tickers: Sequence[str], start: date, end: date | Non
     for ticker in tickers:
         bars = feed.bars(ticker, end, since=since, dollars=True)
         if bars is None:
-            _require_known(feed, ticker)
+            feed.snapshot(ticker, None, (), text=False, lean=True)  # raises for a symbol that nobody knows
         if bars is None or bars.days[-1] < start:
             skipped[ticker] = "No price of it is on file for the period."
             continue
@@ -75,10 +75,6 @@ def read_market(feed: Feed, tickers: Sequence[str], start: date, end: date | Non
             "Choose other dates, or add the prices."
         )
     return Market(tuple(sorted(days)), found, index, skipped, tuple(warnings))
-
-
-def _require_known(feed: Feed, ticker: str) -> None:
-    feed.snapshot(ticker, None, (), text=False, lean=True)
 
 
 def _is_unit_break(bars: Bars, day: date) -> bool:
