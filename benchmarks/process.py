@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _RSS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 
@@ -22,13 +22,20 @@ class Cost(NamedTuple):
 
 def run_delphi(words: Sequence[str], home: Path) -> tuple[Cost, bytes]:
     """With what it printed."""
+    code, cost, printed = attempt(words, home)
+    if code:
+        raise SystemExit(f"delphi {words[0]} exited with {code}")
+    return cost, printed
+
+
+def attempt(words: Sequence[str], home: Path, **options: Any) -> tuple[int, Cost, bytes]:
+    """The exit code comes first, whatever it is. `options` are `Popen`'s."""
     command, environment = [sys.executable, "-m", "delphi", *words], os.environ | {"DELPHI_HOME": str(home)}
     with tempfile.TemporaryFile() as printed:
         started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=printed, env=environment)
+        process = subprocess.Popen(command, stdout=printed, env=environment, **options)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode, seconds = os.waitstatus_to_exitcode(status), time.perf_counter() - started
-        if process.returncode:
-            raise SystemExit(f"delphi {words[0]} exited with {process.returncode}")
         printed.seek(0)
-        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _RSS_PER_MEGABYTE), printed.read()
+        cost = Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _RSS_PER_MEGABYTE)
+        return process.returncode, cost, printed.read()

@@ -3,14 +3,13 @@
 import compileall
 import os
 import resource
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from subprocess import STDOUT
 
+from benchmarks.process import attempt
 from delphi.files import limits
 from tests.faults.bombs import GB, PLACES, bombs, swapped
 from tests.faults.seeds import FACTS, FILING, XBRL, write_seeds
@@ -48,29 +47,19 @@ def swelling() -> Iterator[tuple[str, str, str, bytes]]:
 
 def refusal(root: Path, command: str, file: str, name: str, write: Write, most: float) -> tuple[bool, float]:
     """Whether it is refused with exit code 2 and a message of one line, in time; and the seconds that it took."""
-    with swapped(root / file, write), tempfile.TemporaryFile() as said:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, "-m", "delphi", *command.split()],
-            cwd=root,
-            env=os.environ | {"PYTHONPATH": str(_ROOT), "DELPHI_HOME": str(root / "home")},
-            stdout=subprocess.DEVNULL,
-            stderr=said,
-            preexec_fn=partial(resource.setrlimit, resource.RLIMIT_AS, (GB, GB)),
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode, seconds = os.waitstatus_to_exitcode(status), time.perf_counter() - started
-        said.seek(0)
-        message = said.read().decode().strip()
-    refused = process.returncode == 2 and "\n" not in message
-    verdict = "" if refused and seconds <= most else f"  MISSED: exit {process.returncode}, {message[-120:]!r}"
+    cap = partial(resource.setrlimit, resource.RLIMIT_AS, (GB, GB))
+    with swapped(root / file, write):
+        code, cost, printed = attempt(command.split(), root / "home", cwd=root, stderr=STDOUT, preexec_fn=cap)
+    message = printed.decode().strip()
+    met = code == 2 and "\n" not in message and cost.seconds <= most
+    verdict = "" if met else f"  MISSED: exit {code}, {message[-120:]!r}"
     label = f"{command.split()[0]} {file if len(file) < 36 else Path(file).name}"
-    cpu = usage.ru_utime + usage.ru_stime
-    print(f"{label:42}{name:30}{seconds:5.2f} s, {cpu:5.2f} of CPU{verdict}", flush=True)
-    return not verdict, seconds
+    print(f"{label:44}{name:30}{cost.seconds:5.2f} s, {cost.cpu:5.2f} of CPU, {cost.megabytes:4.0f} MB{verdict}")
+    return met, cost.seconds
 
 
 def main() -> None:
+    os.environ["PYTHONPATH"] = str(_ROOT)
     with tempfile.TemporaryDirectory() as scratch:
         write_seeds(root := Path(scratch))
         for package in ("delphi", "engines"):  # as installing does, or each run would spend a second on it

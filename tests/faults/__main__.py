@@ -6,6 +6,7 @@ import tempfile
 import time
 from argparse import ArgumentParser
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from tests.faults.campaign import WHOLE, Campaign
@@ -35,9 +36,9 @@ def main():
 
 
 def report(outcomes):
-    """Each fault is printed when it is first met."""
+    """Each fault is printed when it is first met. Ctrl-C ends the run with the table of the cases so far."""
     readers, findings, started = defaultdict(list), defaultdict(list), time.process_time()
-    for outcome in outcomes:
+    for outcome in _until_interrupted(outcomes):
         readers[outcome.reader].append(outcome._replace(detail=""))
         if outcome.finding:
             findings[outcome.finding].append(outcome.number)
@@ -56,6 +57,11 @@ def report(outcomes):
         print(f"{reader:22}{len(cases):9,}{accepted:10.0%}{whole:7}{1000 * seconds:9.1f}{found:10}")
     print(f"{len(findings)} kinds of finding (target 0), in {time.process_time() - started:.0f} CPU seconds")
     return bool(findings)
+
+
+def _until_interrupted(outcomes):
+    with suppress(KeyboardInterrupt):
+        yield from outcomes
 
 
 if __name__ == "__main__":
