@@ -63,6 +63,8 @@ TOML_CHARACTERS = 65_536
 TOML_LINE = 1_000
 TOML_DEPTH = 8
 
+# The characters of a header that are searched for its columns.
+CSV_HEADER = 10_000
 SHEET_ROWS = 50_000
 SHEET_CELLS = 500_000
 

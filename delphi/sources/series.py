@@ -8,6 +8,7 @@ from itertools import compress
 from operator import lt
 from typing import NamedTuple
 
+from delphi.files.limits import CSV_HEADER
 from delphi.sources.replies import Malformed, day
 from delphi.sources.tables import decimal, parse_table
 
@@ -38,6 +39,8 @@ def parse_series(content: str, day_column: str, value_column: str) -> Series:
 def _tidy_series(content: str, columns: tuple[str, str]) -> Series | None:
     """A file as a service writes it, read in one sweep. None for anything else, which is then read row by row."""
     header, _, body = content.partition("\n")
+    if len(header) > CSV_HEADER:
+        return None
     names = header.split(",")
     days_named, values_named = ([name for name in c.rstrip("?").split("|") if name in names] for c in columns)
     if days_named != names[:1] or len(values_named) != 1 or len(set(header.lower().split(","))) < len(names):

@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from delphi.files.limits import CSV_HEADER
 from delphi.sources.replies import Malformed, number
 
 Row = TypeVar("Row")
 
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 10
-_WIDEST = 10_000
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 # FRED marks a holiday with "."; Yahoo writes "null".
 _BLANKS = frozenset({"", ".", "null", "nan", "n/a", "na", "#n/a"})
@@ -52,7 +52,7 @@ def _header(lines: Sequence[str], columns: Sequence[str]) -> tuple[int, str, int
     """The header's line, its separator, its width and the place of each wanted column."""
     for top, line in enumerate(lines[:_TITLE_LINES]):
         for separator in _SEPARATORS:
-            names = [_plain(name) for name in line.split(separator, _WIDEST)]
+            names = [_plain(name) for name in line[:CSV_HEADER].split(separator)]
             while names and not names[-1]:
                 names.pop()
             found = [[at for at, name in enumerate(names) if name in map(_plain, c.split("|"))] for c in columns]

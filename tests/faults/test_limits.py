@@ -16,6 +16,7 @@ from delphi.files import limits, read_bytes, read_json, read_text
 from delphi.files.markup import TooDeep, check_html
 from delphi.filings import pdf
 from delphi.filings.reading import read_document
+from delphi.sources.prices import parse_closes
 from delphi.sources.replies import Malformed
 from delphi.sources.sec.xbrl import parse_xbrl
 from delphi.sources.shelf import Shelf
@@ -137,3 +138,8 @@ def test_a_workbook_packed_by_a_method_with_no_bound_is_refused(tmp_path):
 def test_running_out_of_memory_names_the_file(seeds):
     with pytest.raises(BadInput, match=r"ACME\.csv is too large to read in the memory"):
         Shelf(seeds).text("prices/ACME.csv", lambda _: bytes(2**62))
+
+
+def test_a_header_is_searched_only_so_far():
+    with pytest.raises(Malformed, match="no header with the columns Date, Close"):
+        parse_closes(f"Date{',' * 10_000}Close\n2024-01-02{',' * 10_000}1\n")
