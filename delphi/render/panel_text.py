@@ -3,8 +3,8 @@
 from delphi.committee.panel import Opinion, PanelData, View
 from delphi.committee.panel.moderator import SIDES
 from delphi.evidence.figures import write
+from delphi.phrases import listed
 from delphi.render.columns import columns
-from delphi.render.words import listed
 from delphi.terminal import printable
 
 STYLES = (

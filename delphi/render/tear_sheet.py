@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from delphi.evidence.figures import write_tick
+from delphi.phrases import listed
 from delphi.portfolio.backtest.result import BacktestData, Interval, Line, Metrics
 from delphi.render.charts.growth import growth
 from delphi.render.house import DELPHI, House
@@ -11,7 +12,7 @@ from delphi.render.record_tables import Table
 from delphi.render.record_text import table_lines
 from delphi.render.risk_text import figure, risk_sentence
 from delphi.render.screen import wrapped
-from delphi.render.words import listed, long_date, short_date, with_short_dates
+from delphi.render.words import long_date, short_date, with_short_dates
 
 DISCLAIMER = "This is not investment advice. It is a simulation on past prices, and it forecasts no return."
 _BENCHMARKS = ("strategy", "buy_and_hold", "index")

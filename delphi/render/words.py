@@ -1,7 +1,6 @@
 """Dates and phrases, written the same in every locale."""
 
 import re
-from collections.abc import Iterable
 from datetime import date
 
 from delphi.months import MONTHS
@@ -29,8 +28,3 @@ def sentence_case(text: str) -> str:
 def from_code(name: str) -> str:
     """`excess_return` as "Excess return"."""
     return sentence_case(name.replace("_", " "))
-
-
-def listed(items: Iterable[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last

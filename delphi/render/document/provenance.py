@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from delphi.phrases import listed
 from delphi.render.document import registers
 from delphi.render.document.blocks import Paragraph, Point, Points, Row, Table
 from delphi.render.document.text import Figure, Link, Text, joined
 from delphi.render.document.writer import Writer
 from delphi.render.edgar import filing_url
-from delphi.render.words import from_code, listed, long_date, sentence_case, short_date
+from delphi.render.words import from_code, long_date, sentence_case, short_date
 
 _KINDS = {"override": "Set by the user", "judgment": "From the desk's judgments", "default": "Defaults"}
 # The figures whose absence a reader would ask about.

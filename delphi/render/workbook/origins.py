@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from delphi.evidence.fact import Fact
 from delphi.evidence.formulas import wording
 from delphi.evidence.source import Reading, Source
-from delphi.render.words import listed, sentence_case, short_date
+from delphi.phrases import listed
+from delphi.render.words import sentence_case, short_date
 from delphi.render.workbook.cells import REFERENCE, keys_in
 from delphi.render.workbook.model import Model, arguments
 
