@@ -1,5 +1,6 @@
 """The Bull, the Bear and the Judge, each played by the rules or by a model."""
 
+from functools import partial
 from typing import cast
 
 from delphi.agents.advocacy import judging, pleading, tasks
@@ -37,9 +38,9 @@ class Court:
         answer = self._ask(task, lambda: pleading.answer(own, best, self._reader, self._signs))
         return own.model_copy(update={"answer": answer})
 
-    def judge(self, first: Case, second: Case) -> Ruling:
+    def judge(self, first: Case, second: Case, margin: judging.Margin) -> Ruling:
+        """`margin` lets the Judge of the rules give its reasons for the side that its grades will put ahead."""
         task = tasks.ruling(first, second, self._brief, self._record)
         # A reply with no sound reason is raised as the model's failure, so there is always a ruling.
-        return cast(
-            Ruling, self._ask(task, lambda: judging.rule(first, second, self._reader, self._signs, self._record))
-        )
+        by_rule = partial(judging.rule, first, second, self._reader, self._signs, self._record, margin)
+        return cast(Ruling, self._ask(task, by_rule))

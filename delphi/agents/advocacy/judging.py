@@ -1,7 +1,7 @@
 """The Judge of the rules. It grades what a case cites against all that is on file, whoever wrote the words."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from delphi.agents.advocacy.signals import Sign, Signs, answering_force, grounds, heft
@@ -9,6 +9,7 @@ from delphi.agents.rules.reader import Reader
 from delphi.evidence.advocacy import Advocate, Case, Certainty, Factor, Grade, Grades, Point, Ruling
 from delphi.evidence.claim import Claim
 from delphi.evidence.record import TickerRecord
+from delphi.phrases import listed
 
 # The levels from which a case is weak, fair, good and excellent.
 STRENGTH = (2.0, 4.5, 7.0, 9.5)
@@ -21,6 +22,9 @@ QUOTED_FORCE = 1
 # Signals that can be read, for medium certainty and for high.
 READABLE = (8, 15)
 FEWEST_CALLS = 4
+
+# From the Bull's grades and the Bear's to the Bull's lead.
+Margin = Callable[[Grades, Grades], float]
 
 
 class _Weighed(NamedTuple):
@@ -35,11 +39,12 @@ class _Weighed(NamedTuple):
         return sum(self.hefts.values())
 
 
-def rule(first: Case, second: Case, r: Reader, signs: Signs, record: TickerRecord) -> Ruling:
+def rule(first: Case, second: Case, r: Reader, signs: Signs, record: TickerRecord, margin: Margin) -> Ruling:
     cases = {case.advocate: case for case in (first, second)}
     weighed = {side: _weigh(cases[side], cases[side.opponent], r, signs) for side in Advocate}
     bull, bear = (_grades(cases[side], weighed[side], r, signs) for side in Advocate)
-    leader = max(Advocate, key=lambda side: (weighed[side].total, len(cases[side].points)))
+    leads = {Advocate.BULL: margin(bull, bear), Advocate.BEAR: 0.0}
+    leader = max(Advocate, key=lambda side: (leads[side], weighed[side].total, len(cases[side].points)))
     lead, other = weighed[leader], weighed[leader.opponent]
     factor = max(lead.hefts, key=lambda one: lead.hefts[one] - other.hefts.get(one, 0))
     return Ruling(
@@ -96,12 +101,12 @@ def _faults(cases: Mapping[Advocate, Case], r: Reader, signs: Signs) -> Iterator
     """Why a side lost marks for accuracy."""
     for side in Advocate:
         for fairness, fault in (
-            (0.0, "cites nothing that the rules can count for it"),
-            (0.5, "is outweighed by the rest of the file"),
+            (0.0, f"the {side} cites nothing that the rules can count for it"),
+            (0.5, f"the rest of the file outweighs what the {side} cites"),
         ):
             points = [one for one in cases[side].points if _fairness(side, one, r, signs) == fairness]
-            if factors := " and ".join(dict.fromkeys(one.factor for one in points)):
-                yield f"The {side} {fault} on {factors}."
+            if points:
+                yield f"On {listed(dict.fromkeys(one.factor for one in points))}, {fault}."
 
 
 def _certainty(r: Reader, signs: Signs, record: TickerRecord) -> Certainty:
@@ -122,12 +127,12 @@ def _reason(factor: Factor, case: Case, lead: _Weighed, other: _Weighed, faults:
     sign = next((one for one in lead.signs if one.factor is factor), None)
     point = next((one for one in case.points if one.factor is factor), None)
     fate = "meets" if lead.met == 1 else "partly meets" if lead.met else "does not meet"
-    against = max(other.hefts, key=other.hefts.__getitem__, default=None)
+    against = max((one for one in other.hefts if one is not factor), key=other.hefts.__getitem__, default=None)
     sentences = [
-        f"The {side} has its clearest lead on {factor}.",
+        f"The {side} does best on {factor}.",
         sign.says[0] if sign else "",
         f"The {side.opponent}'s answer {fate} the {side}'s best point.",
-        f"What best survives of the {side.opponent}'s case is on {against}." if against else "",
+        f"Elsewhere, the {side.opponent} is strongest on {against}." if against else "",
         *faults,
     ]
     text = " ".join(filter(None, sentences))

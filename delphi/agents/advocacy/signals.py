@@ -13,8 +13,6 @@ from delphi.evidence.frozen import Frozen
 
 # Of a second sign on the same factor, which mostly repeats the first, and of a sign that is used twice.
 _SECOND = 0.5
-# With a finance arm, these describe its lending and not its trade.
-_DISTORTED_BY_LENDING = (Factor.BALANCE_SHEET, Factor.CASH_FLOW)
 
 
 class Plea(Frozen):
@@ -81,8 +79,9 @@ class Signs:
 
     def _read(self, signal: Signal) -> Iterator[Sign]:
         r, company = self._reader, self._reader.brief.company
-        reads = next((one for kinds, one in signal.reads.items() if {"all", company.kind} & set(kinds.split())), None)
-        if reads is None or (company.finance_arm and signal.factor in _DISTORTED_BY_LENDING):
+        kind = "finance_arm" if company.finance_arm else company.kind
+        reads = next((one for kinds, one in signal.reads.items() if {"all", kind} & set(kinds.split())), None)
+        if reads is None:
             return
         a, operator, b = (*reads.split(), "", "")[:3]
         says = tuple(Template(one).substitute(a=a, b=b) for one in signal.says)

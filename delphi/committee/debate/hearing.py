@@ -50,7 +50,8 @@ def hold_debate(
 
     openings = in_parallel(court.open, Advocate)
     cases = in_parallel(lambda side: court.answer(openings[side], openings[side.opponent]), Advocate)
-    readings = in_parallel(lambda first: court.judge(cases[first], cases[first.opponent]), Advocate)
+    margin = partial(reckoning.margin_of, record=own_record)
+    readings = in_parallel(lambda first: court.judge(cases[first], cases[first.opponent], margin), Advocate)
     read = partial(with_readings, evidence=papers.evidence)
     bull, bear = (read(cases[side]) for side in Advocate)
     rulings = (read(readings[Advocate.BULL]), read(readings[Advocate.BEAR]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from delphi.committee.debate.result import Advice, Screened
-from delphi.evidence.advocacy import Advocate, Certainty, Factor, Grade, Ruling
+from delphi.evidence.advocacy import Advocate, Certainty, Factor, Grade, Grades, Ruling
 from delphi.evidence.fact import Facts
 from delphi.evidence.ledger import Ledger
 from delphi.evidence.record import TickerRecord
@@ -31,6 +31,12 @@ def judgments(ruling: Ruling) -> Iterator[tuple[str, float, str]]:
         for scale, grade in vars(ruling.grades(advocate)).items():
             yield f"{scope(ruling.read_first, advocate)}.{scale}_grade", GRADES[grade], grade
     yield f"{scope(ruling.read_first)}.judge_certainty", CERTAINTIES[ruling.certainty], ruling.certainty
+
+
+def margin_of(bull: Grades, bear: Grades, record: TickerRecord) -> float:
+    """What the margin would be if both readings gave these grades."""
+    scores = (engine.case_score(*(GRADES[getattr(side, scale)] for scale in _SCALES)) for side in (bull, bear))
+    return round(engine.debate_margin(next(scores), next(scores), record.bull_weight), _DIGITS)
 
 
 def add_margin(ledger: Ledger, rulings: Sequence[Ruling], record: TickerRecord) -> None:

@@ -16,7 +16,7 @@ from delphi.evidence.references import references
 from delphi.evidence.snapshot import Kind
 from delphi.evidence.source import Reading
 from tests.acme import AS_OF, BALANCE, FLOWS, acme
-from tests.committee.debate.rigs import debate, failing, mixed, openings, record_of, strong
+from tests.committee.debate.rigs import debate, drawn, failing, mixed, openings, record_of, strong
 from tests.equity_companies import lender, trust
 
 
@@ -50,6 +50,22 @@ def test_the_order_of_reading_changes_nothing():
 )
 def test_each_kind_of_company_is_argued_in_its_own_terms(company, side, words):
     assert words in said(getattr(debate(company()), side))
+
+
+def test_a_maker_with_a_finance_arm_is_not_argued_on_what_its_loans_distort():
+    maker = strong()
+    both = maker, maker.model_copy(update={"company": maker.company.model_copy(update={"finance_arm": True})})
+    plain, lending = ({one for claim in debate(each).bull.opening for one in claim.citations} for each in both)
+    distorted = {"market.cash_yield", "ratio.return_on_capital"}
+    assert plain & distorted
+    assert lending & (distorted | {"ratio.common_return"}) == {"ratio.common_return"}
+
+
+def test_the_judge_gives_its_reasons_for_the_side_that_is_ahead():
+    """Here the Bull has more evidence, and the Bear the better grades."""
+    held = debate(drawn(10))
+    assert held.margin < 0
+    assert held.reason.reading.startswith("The Bear does best")
 
 
 def test_with_no_price_the_business_is_debated_and_the_call_is_not_scored():
