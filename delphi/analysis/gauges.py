@@ -11,10 +11,13 @@ from engines.arithmetic import compound_growth, growth, lowest, median, ratio, t
 # The shortest record from which anything is said to last.
 LEAST_YEARS = 3
 _GROWTH_YEARS = 4
+# Yearly growth beyond this is a boom or a rebound, and no yardstick for the ten years that a price looks ahead.
+_BOOM = 0.35
 _RATIOS = {
     "gauge.current_ratio": ("balance.current_assets", "balance.current_liabilities"),
     "gauge.research": ("ttm.research", "ttm.revenue"),
     "gauge.gross_profitability": ("ttm.gross_profit", "balance.assets"),
+    "gauge.margin_floor": ("record.worst_margin", "record.best_margin"),
     "gauge.ffo_return": ("ttm.ffo", "average.assets"),
     "gauge.price_to_graham": ("market.price", "gauge.graham_number"),
     "insiders.buying": ("insiders.bought", "market.cap"),
@@ -25,10 +28,8 @@ _DIFFERENCES = {
     "gauge.margin_change": ("ttm.normalised_margin", "ttm.normalised_margin.prior"),
     "gauge.margin_to_usual": ("ttm.normalised_margin", "record.margin"),
     "gauge.margin_shortfall": ("record.best_margin", "ttm.normalised_margin"),
-    "gauge.margin_range": ("record.best_margin", "record.worst_margin"),
     "gauge.return_to_usual": ("ratio.common_return", "gauge.usual_return"),
     "gauge.acceleration": ("q.revenue_growth", "ttm.revenue_growth"),
-    "gauge.growth_asked": ("default.implied_growth", "record.growth"),
     "gauge.capital_spread": ("ratio.return_on_capital", "dcf.wacc"),
     "gauge.equity_spread": ("ratio.common_return", "dcf.cost_of_equity"),
     "gauge.collection_change": ("ratio.receivable_days", "ratio.receivable_days.prior"),
@@ -46,14 +47,20 @@ def add_gauges(ledger: Ledger, kind: Kind) -> None:
         ledger.compute(fact_id, ratio, numerator=numerator, denominator=denominator)
     for fact_id, (first, second) in _DIFFERENCES.items():
         ledger.compute(fact_id, total, add=[first], subtract=[second])
+    if "record.growth" in ledger and ledger["record.growth"] >= _BOOM:
+        ledger.miss("gauge.growth_asked", "its recent growth is too fast to be a guide to ten years")
+    else:
+        ledger.compute("gauge.growth_asked", total, add=["default.implied_growth"], subtract=["record.growth"])
 
 
 def _profit(ledger: Ledger, kind: Kind) -> None:
     """A landlord's profit is its FFO. A yield keeps its meaning on a loss, where a multiple has none."""
     line, name = ("ffo", "FFO") if kind is Kind.REIT else ("common_income", "earnings")
-    ledger.name_scope("profit", name)
     earned = next(iter(ledger.present(["ttm.normalised_earnings"])), f"ttm.{line}")
+    # Only the yield sets unusual items aside, and it must say so: it can be positive in a year of loss.
+    ledger.name_scope("profit", name if earned == f"ttm.{line}" else f"normalised {name}")
     ledger.compute("profit.yield", ratio, numerator=earned, denominator=home_cap(ledger))
+    ledger.name_scope("profit", name)
     ledger.compute("profit.growth", growth, current=f"ttm.{line}", prior=f"ttm.{line}.prior")
     record = yearly(ledger, line, ALL_YEARS)
     if _is_long_enough(ledger, record, _GROWTH_YEARS, "profit.trend", "profit.trough"):

@@ -108,6 +108,26 @@ def test_with_no_reports_of_officers_the_insider_analyst_reads_the_companys_own_
     assert [claim.citations for claim in opinion.claims] == [("gauge.dilution",)]
 
 
+def bucket(snapshot, analyst, fact):
+    opinion = heard(snapshot, **{analyst: read_roster()[analyst]}).opinions[0]
+    return next(one.bucket for one in opinion.readings if one.fact == fact)
+
+
+def test_a_thin_margin_that_swings_is_not_predictable():
+    swings = acme(flows={"operating_income": 5}, prior={"operating_income": 30}, past={"operating_income": 30})
+    assert [bucket(one, "munger", "gauge.margin_floor") for one in (acme(), swings)] == ["bullish", "bearish"]
+
+
+def test_a_boom_is_no_yardstick_for_the_growth_in_a_price():
+    assert [bucket(acme(growth=one), "damodaran", "gauge.growth_asked") for one in (0.3, 0.5)] == ["bullish", None]
+
+
+def test_a_yield_that_sets_a_write_down_aside_says_so():
+    facts = Dossier(acme(flows={"impairment": 300, "net_income": -150})).ledger.facts
+    assert (facts["profit.yield"].label, facts["profit.yield"].value) == ("normalised earnings yield", 0.05)
+    assert facts["profit.trough"].label.startswith("earnings")
+
+
 def test_a_landlord_is_priced_on_ffo():
     claims = heard(trust(9.0)).opinion("graham").claims
     assert claims[0].reading.startswith("The shares are priced on an FFO yield of 11.1%.")
