@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from delphi.committee.panel.roster import read_roster
 from delphi.evidence.calls import CallKind, Direction
 from delphi.evidence.figures import write
 from delphi.journal.scorecard import Grade, Measure, ScorecardData, Skill
@@ -31,8 +32,14 @@ def counted(number: int, noun: str) -> str:
 
 
 def label(grade: Grade) -> str:
-    notes = "Notes" if grade.author == "desk" else "Notes on your assumptions"
-    name = {CallKind.NOTE: notes, CallKind.DEBATE: "Debates", CallKind.OPINION: f"Analyst {grade.author}"}[grade.kind]
+    """An analyst has its title, so that no real person seems to have made the calls."""
+    if grade.kind is CallKind.OPINION:
+        persona = read_roster().get(grade.author)
+        name = persona.title if persona else f"Analyst {grade.author}"
+    elif grade.kind is CallKind.NOTE:
+        name = "Notes" if grade.author == "desk" else "Notes on your assumptions"
+    else:
+        name = "Debates"
     return f"{name} ({_standing(grade.mind, grade.backdated)})"
 
 
@@ -67,7 +74,8 @@ def grades(card: ScorecardData) -> Table:
         (label(one), f"{one.calls:,}", _measured(one.score, "{:.0f}".format), *skill_cells(one, _period(one)))
         for one in card.grades
     ]
-    notes = [f"{label(one)} has no score: {one.ungraded_because}." for one in card.grades if one.ungraded_because]
+    reasons = dict.fromkeys(filter(None, (one.ungraded_because for one in card.grades)))
+    notes = [f"There is no score where {reason}." for reason in reasons]
     note = "In brackets: 95% intervals, which need two months (for notes, two years). Neutral calls are no hit or miss."
     head = ("Calls by", "Calls", "Score of 100", "Hit rate", "Sample", "Rank correlation")
     return Table("Scores and hit rates", head, rows, " ".join([note, *notes]))

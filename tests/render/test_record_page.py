@@ -32,6 +32,17 @@ def test_the_page_claims_no_more_than_the_interval_shows(tmp_path, months, exces
         assert f"of {len(calls)} calls, which {reading}" in record_page(scorecard(journal, month(14)))
 
 
+def test_no_real_person_seems_to_have_made_an_analysts_calls(tmp_path):
+    calls = [call(kind="opinion", author=author, direction="neutral") for author in ("graham", "margins")]
+    with Journal(tmp_path / "journal.sqlite") as journal:
+        journal.record(calls)
+        journal.record_outcomes([outcome(calls[0], 0.1)])
+        page = record_page(scorecard(journal, month(2)))
+    assert "In the style of Benjamin Graham (rules" in page
+    assert "Analyst margins (rules" in page
+    assert page.count("no call took a side") == 1
+
+
 @pytest.mark.browser
 @pytest.mark.parametrize(("width", "scheme"), [(1440, "light"), (375, "dark")])
 def test_the_page_fits_and_is_accessible(browser, tmp_path, width, scheme):
