@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from delphi.errors import AuditFailed, BadInput, BudgetSpent, DelphiError, ModelUnavailable, SourceUnavailable
 
 if TYPE_CHECKING:
-    from delphi.api.backtests import Backtest, Limits, backtest
+    from delphi.api.backtests import Backtest, backtest
     from delphi.api.debates import Debate, debate
     from delphi.api.journal import Scorecard, copy_journal, record, review, review_queue, score
     from delphi.api.monthly import Monthly, monthly
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from delphi.api.panel import Panel, panel
     from delphi.api.screens import Screen, screen
     from delphi.api.trading import Trade, trade
+    from delphi.portfolio.risk import Limits
     from delphi.render.house import House
 
 __all__ = [
@@ -61,7 +62,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api.backtests": ("Backtest", "Limits", "backtest"),
+    "api.backtests": ("Backtest", "backtest"),
     "api.debates": ("Debate", "debate"),
     "api.journal": ("Scorecard", "copy_journal", "record", "review", "review_queue", "score"),
     "api.monthly": ("Monthly", "monthly"),
@@ -69,6 +70,7 @@ _HOMES = {
     "api.panel": ("Panel", "panel"),
     "api.screens": ("Screen", "screen"),
     "api.trading": ("Trade", "trade"),
+    "portfolio.risk": ("Limits",),
     "render.house": ("House",),
 }
 

@@ -1,9 +1,5 @@
 """The public call on the backtest."""
 
-import hashlib
-import json
-import re
-from calendar import monthrange
 from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any, Self, Unpack, cast
@@ -11,13 +7,16 @@ from typing import Any, Self, Unpack, cast
 from pydantic import model_validator
 
 from delphi.agents.terms import Terms as ModelTerms
+from delphi.api.days import last_day
+from delphi.api.saving import save_into
 from delphi.batch import Jobs, Workers
 from delphi.committee.panel import Roster, read_roster
 from delphi.desk.assignment import Assignment, Options, check_date
 from delphi.errors import BadInput
 from delphi.evidence.json_text import indented
-from delphi.files import Location, located, read_model, write_all
+from delphi.files import Location, located, read_model
 from delphi.files.limits import JSON
+from delphi.hashing import checksum_of
 from delphi.portfolio.backtest.result import BacktestData
 from delphi.portfolio.backtest.run import run_backtest
 from delphi.portfolio.backtest.terms import Frequency, Terms
@@ -28,8 +27,6 @@ from delphi.public import public
 from delphi.render import tear_sheet
 from delphi.render.house import House
 from delphi.sources.feed import Place
-
-__all__ = ["Backtest", "Limits", "backtest"]
 
 _USUAL_ANALYST = "buffett"
 
@@ -46,12 +43,7 @@ class Backtest(BacktestData):
     @public
     def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write `backtest.json` and the tear sheet, `backtest.html`, into the folder: both whole, or neither."""
-        files = {
-            located(folder) / "backtest.json": self.to_json(),
-            located(folder) / "backtest.html": self.to_html(house),
-        }
-        write_all(files)
-        return list(files)
+        return save_into(folder, {"backtest.json": self.to_json(), "backtest.html": self.to_html(house)})
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json") | {"checksum": self._checksum()}
@@ -71,8 +63,7 @@ class Backtest(BacktestData):
 
     def _checksum(self) -> str:
         """Defaults are left out, so that a field added later does not change that of a stored backtest."""
-        document = self.model_dump(mode="json", exclude_defaults=True)
-        return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+        return checksum_of(self.model_dump(mode="json", exclude_defaults=True))
 
     @model_validator(mode="wrap")
     @classmethod
@@ -130,7 +121,7 @@ def backtest(
         slippage=slippage,
         delisting_loss=delisting_loss,
         analyst=_analyst(analyst, roster),
-        cutoff=_last_day(cutoff),
+        cutoff=last_day(cutoff),
         seed=seed,
     )
     options = cast(Options, {"data": data, "live": live, "model": model, **terms})
@@ -146,10 +137,3 @@ def _analyst(name: str | None, roster: Roster) -> str:
     if name.strip().lower() not in roster:
         raise BadInput(f"{name[:40]!r} is not on the panel. Choose from {', '.join(roster)}.")
     return name.strip().lower()
-
-
-def _last_day(cutoff: date | str | None) -> date | None:
-    """Makers give a month."""
-    if isinstance(cutoff, str) and (month := re.fullmatch(r"([12]\d{3})-(0[1-9]|1[0-2])", cutoff)):
-        return date(int(month[1]), int(month[2]), monthrange(int(month[1]), int(month[2]))[1])
-    return check_date(cutoff)

@@ -6,12 +6,11 @@ from typing import Any
 
 from delphi.api.backtests import backtest
 from delphi.cli.options import assignment_options
-from delphi.cli.output import show, show_json
 from delphi.cli.progress import progress_bars
+from delphi.cli.reporting import report, report_estimate
 from delphi.portfolio.backtest.terms import Terms
 from delphi.portfolio.risk import Limits
 from delphi.render.house import House
-from delphi.render.usage_text import estimate_text
 
 _PASSED_ON = ("personas", "analysts", "by_regime", "dry_run", "jobs", "scheduler")
 
@@ -25,14 +24,9 @@ def run(options: Namespace) -> int:
             options.tickers, options.start, options.end, limits=limits_of(options), progress=progress, **given
         )
     if options.dry_run:
-        estimate = {"tickers": result.tickers, "usage": result.usage.model_dump(mode="json", exclude_none=True)}
-        show_json(estimate) if options.json else show(estimate_text(result.usage))
-        return 0
-    paths = result.save(options.out, house) if options.out else []
-    if options.json:
-        show_json(result.to_document())
+        report_estimate(options, result.usage, tickers=result.tickers)
     else:
-        show(f"{result}\n\nWrote {', '.join(map(str, paths))}" if paths else str(result))
+        report(options, result, result.save(options.out, house) if options.out else ())
     return 0
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from delphi.cli.arguments.groups import Command, add_models, add_sources
+from delphi.cli.arguments.groups import Command, add_house, add_models, add_sources
 from delphi.cli.arguments.panel import add_roster
 from delphi.cli.arguments.workers import add_workers
 
@@ -39,8 +39,7 @@ def declare(command: Command) -> None:
     add("--cutoff", metavar="YYYY-MM[-DD]", help="the end of the model's training data, where results are split")
     add("--seed", type=int, metavar="N", help="of the bootstrap (default: 0)")
     add("--out", metavar="DIR", help="write backtest.json and the tear sheet, backtest.html, there")
-    add("--house", default="Delphi", metavar="NAME", help="the name at the head of the page")
-    add("--templates", metavar="DIR", help="a folder of your own templates")
+    add_house(backtest)
     add_sources(backtest, dated=False, own_files=False)
     add = backtest.add_argument_group("trading").add_argument
     add("--cash", type=float, metavar="DOLLARS", help="to begin with (default: 100000)")
