@@ -3,8 +3,9 @@
 from typing import Self, Unpack
 
 from delphi.api.edited import unless_edited
-from delphi.api.pairs import save_pair
+from delphi.api.notes import lineage_of
 from delphi.api.records import add_to, record_of
+from delphi.api.saving import file_stem, save_into
 from delphi.committee.debate import ROLES, DebateData, audit_debate, hold_debate
 from delphi.committee.dossier import Dossier
 from delphi.desk.assignment import Assignment, Options, Sources
@@ -29,7 +30,8 @@ class Debate(DebateData):
     @public
     def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write `TICKER.debate.json` and `TICKER.debate.html` into the folder: both whole, or neither."""
-        return save_pair(folder, self.ticker, "debate", self.to_json(), self.to_html(house))
+        stem = f"{file_stem(self.ticker, 'debate')}.debate"
+        return save_into(folder, {f"{stem}.json": self.to_json(), f"{stem}.html": self.to_html(house)})
 
     @public
     def to_html(self, house: House | None = None) -> str:
@@ -46,6 +48,11 @@ class Debate(DebateData):
             return audit_debate(self)
         snapshot = feed.snapshot(self.ticker, self.as_of, [peer.ticker for peer in self.peers])
         return audit_debate(self, Dossier(snapshot).evidence, snapshot.origin == "live")
+
+    @public
+    def explain(self, fact_id: str) -> str:
+        """A fact's lineage, down to its sources."""
+        return lineage_of(self, fact_id)
 
     def __str__(self) -> str:
         with unless_edited("debate", lambda: self.verify().passed):

@@ -6,6 +6,7 @@ from typing import Self, Unpack
 from delphi.agents.sitting import RULES
 from delphi.analysis.overrides import by_fact_id
 from delphi.api.edited import unless_edited
+from delphi.api.notes import lineage_of
 from delphi.api.records import add_to, record_of
 from delphi.api.saving import file_stem, save_into
 from delphi.committee.dossier import Dossier
@@ -54,6 +55,11 @@ class Panel(PanelData):
             return audit_panel(self, self.evidence)
         snapshot = feed.snapshot(self.ticker, self.as_of, peers=(), text=False)
         return audit_panel(self, self.evidence, Dossier(snapshot).evidence, feed.live)
+
+    @public
+    def explain(self, fact_id: str) -> str:
+        """A fact's lineage, down to its sources."""
+        return lineage_of(self, fact_id)
 
     def __str__(self) -> str:
         with unless_edited("panel", lambda: self.verify().passed):

@@ -1,6 +1,5 @@
 """Replies that have been paid for, one file each, so that a rerun is free and a killed run resumes."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,14 +11,14 @@ from delphi.agents.model.providers import Endpoint
 from delphi.batch import Central
 from delphi.errors import BadInput
 from delphi.files import read_json, write_all
+from delphi.hashing import checksum_of
 
 VERSION = 1
 
 
 def cache_key(endpoint: Endpoint, request: Mapping[str, Any]) -> str:
     """The model, the prompt and the schema. The host keeps a stand-in's replies apart from the real service's."""
-    identity = [VERSION, endpoint.label, urlsplit(endpoint.url).hostname, request]
-    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+    return checksum_of([VERSION, endpoint.label, urlsplit(endpoint.url).hostname, request])
 
 
 class ReplyCache(Central):

@@ -6,11 +6,9 @@ from functools import cached_property
 
 from delphi.agents.mind import Papers
 from delphi.evidence.references import REFERENCE
+from delphi.months import MONTHS
 
-_MONTH = (
-    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?"
-    r"|Nov(?:ember)?|Dec(?:ember)?)"
-)
+_MONTH = f"(?:{'|'.join([*MONTHS, 'Sept', *(name[:3] for name in MONTHS)])})"
 _DAY = re.compile(
     rf"\b(?:\d{{4}}-\d\d-\d\d|\d{{1,2}}[/.]\d{{1,2}}[/.]\d{{2,4}}|(?:\d{{1,2}}\s)?{_MONTH}\b(?:\.?\s\d{{1,2}}\b)?"
     r"|(?:[FC]Y\s?|[1-4]Q|Q[1-4]\s?['’]?)\d\d\b)"

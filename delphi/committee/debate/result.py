@@ -1,7 +1,5 @@
 """A debate as it is stored. It holds all that its audit needs, and its page and its call are made from it."""
 
-import hashlib
-import json
 from datetime import date
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self
@@ -14,11 +12,13 @@ from delphi.evidence.calls import Call, CallKind, Citations, Direction, Exchange
 from delphi.evidence.claim import Claim, claims_in
 from delphi.evidence.fact import Fact
 from delphi.evidence.frozen import Frozen
+from delphi.evidence.json_text import indented
 from delphi.evidence.note import AuditReport, PeerEntry, Usage
 from delphi.evidence.passage import Passage
 from delphi.evidence.record import TickerRecord
 from delphi.evidence.references import Evidence
 from delphi.evidence.snapshot import Company
+from delphi.hashing import checksum_of
 
 # The fields that repeat a fact, for readers of the JSON.
 HEADLINE = {name: f"debate.{name}" for name in ("margin", "confidence", "weight", "composite")}
@@ -127,11 +127,10 @@ class DebateData(Frozen):
         """Covers all but what the audit recomputes, whose last digits may differ from one processor to another."""
         recomputed: dict[str, Any] = dict.fromkeys(("checksum", "audit", *HEADLINE), True)
         recomputed["facts"] = {fact_id: {"value"} for fact_id, fact in self.facts.items() if fact.formula}
-        document = self.model_dump(mode="json", exclude_defaults=True, exclude=recomputed)
-        return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+        return checksum_of(self.model_dump(mode="json", exclude_defaults=True, exclude=recomputed))
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json", exclude_none=True)
 
     def to_json(self) -> str:
-        return json.dumps(self.to_document(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+        return indented(self.to_document())

@@ -21,6 +21,13 @@ def cli(capsys, tmp_path, monkeypatch):
     return lambda *words: (main(list(words)), *capsys.readouterr())
 
 
+def test_the_library_explains_a_panels_figure_as_the_command_does(cli):
+    assert cli("panel", "ACME.json", "--out", "out")[0] == 0
+    lineage = delphi.Panel.load("out/ACME.panel.json").explain("ttm.revenue")
+    assert "revenue" in lineage
+    assert cli("explain", "out/ACME.panel.json", "ttm.revenue")[1].strip() == lineage.strip()
+
+
 def test_the_json_keeps_the_contract_and_every_citation_is_in_it(cli, tmp_path):
     code, out, err = cli("panel", "NVDA", "--json", "--out", "out")
     document = json.loads(out)
