@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 
 import engines
 from delphi.analysis.accounts import add_ebitda, add_net_debt, normalise
@@ -43,10 +44,13 @@ def add_industry_multiple(ledger: Ledger, snapshot: Snapshot) -> None:
     _value_at(ledger, "industry.value_per_share", "industry.ev_ebit")
 
 
-def add_comps(ledger: Ledger, tickers: Sequence[str]) -> None:
-    def across(name: str) -> list[str]:
-        return ledger.present(f"peer.{ticker}.{name}" for ticker in dict.fromkeys(tickers))
+def across_peers(ledger: Ledger, tickers: Sequence[str], name: str) -> list[str]:
+    """The ids of one figure, for each peer that has it."""
+    return ledger.present(f"peer.{ticker}.{name}" for ticker in dict.fromkeys(tickers))
 
+
+def add_comps(ledger: Ledger, tickers: Sequence[str]) -> None:
+    across = partial(across_peers, ledger, tickers)
     for name in ("ev_ebit", "ev_ebitda", "ev_sales", "pe"):
         ledger.compute(f"comps.{name}", engines.peer_multiple, "mean", multiples=across(name))
     for name in ("revenue_growth", "normalised_margin"):

@@ -1,7 +1,6 @@
 """The public calls on one company and its note."""
 
 import difflib
-import re
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from datetime import date
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 from delphi.analysis.stages import reported_facts
 from delphi.api.edited import unless_edited
+from delphi.api.saving import file_stem, save_into
 from delphi.audit import audit, audit_again
 from delphi.desk.assignment import Assignment, Options, Sources, check_date
 from delphi.errors import BadInput
@@ -19,7 +19,7 @@ from delphi.evidence.note import AuditReport, NoteData, State, Usage
 from delphi.evidence.own_model import ModelValue
 from delphi.evidence.snapshot import Snapshot
 from delphi.evidence.update import Update
-from delphi.files import Location, located, read_model, write_all
+from delphi.files import Location, located, read_model
 from delphi.public import public
 from delphi.render import text
 from delphi.render.diff_text import earnings_update
@@ -50,9 +50,7 @@ class Note(NoteData):
 
         The folder may be an `s3://` address, where each file appears whole. The places are then given as addresses.
         """
-        contents = {located(folder) / name: content for name, content in files_of(self, formats, house).items()}
-        write_all(contents)
-        return list(contents)
+        return save_into(folder, files_of(self, formats, house))
 
     @public
     def to_html(self, house: House | None = None) -> str:
@@ -186,9 +184,8 @@ def files_of(note: Note, formats: Iterable[str], house: House | None) -> dict[st
         "md": lambda: note.to_markdown(house).encode(),
         "xlsx": lambda: note.to_xlsx(house),
     }
-    if not re.fullmatch(r"\w[\w.-]*", note.ticker):
-        raise BadInput(f"{note.ticker!r} cannot name a file. Make the note again from its ticker.")
-    return {f"{note.ticker}.{name}": writers[name]() for name in check_formats(formats)}
+    stem = file_stem(note.ticker, "note")
+    return {f"{stem}.{name}": writers[name]() for name in check_formats(formats)}
 
 
 def lineage_of(result: Exhibited, fact_id: str) -> str:

@@ -14,6 +14,7 @@ from delphi.errors import BadInput, DelphiError
 from delphi.evidence.calls import Call
 from delphi.evidence.frozen import Frozen
 from delphi.files import Location, read_bytes, read_model, stamp, sweep, write_all
+from delphi.hashing import fingerprint
 from delphi.home import home
 from delphi.render.house import House
 from delphi.render.index import Entry
@@ -56,7 +57,7 @@ class Receipts(Central):
             assignment.embedder and assignment.embedder.identity,
             assignment.staff and assignment.staff.servers(),
         )
-        self._terms = digest(ascii(terms).encode())
+        self._terms = fingerprint(terms)
         sweep(self._shelf)
         for path in self._shelf.glob("*.json"):
             with suppress(OSError):
@@ -79,7 +80,7 @@ class Receipts(Central):
             log.warning("A rerun will make the note on %s again: %s", receipt.ticker, error)
 
     def _path(self, subject: Place) -> Path:
-        return self._shelf / f"{digest(ascii((str(self._folder.absolute()), str(subject))).encode())}.json"
+        return self._shelf / f"{fingerprint((str(self._folder.absolute()), str(subject)))}.json"
 
 
 def digest(content: bytes) -> str:

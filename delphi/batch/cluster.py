@@ -43,6 +43,7 @@ class Cluster:
             raise self._gone() from error
         self._queues: dict[str, Any] = {}
         self._callers: set[str] = set()
+        self._fault: Exception | None = None
         self._threads: dict[str, int] = self._client.nthreads()
         self._staffed, self._closed = time.monotonic(), False
         log.info("The cluster at %s has %d workers.", address, len(self._threads))
@@ -86,12 +87,12 @@ class Cluster:
                 break
             else:
                 return reply
-        raise self._gone()
+        raise self._gone() from self._fault
 
     def _attend(self) -> None:
-        """Answers the workers, and notices those that have gone. If the scheduler goes, `_wait` says so."""
+        """Answers the workers, and notices those that have gone. Whatever stops it, `_wait` raises."""
         looked = time.monotonic()
-        with suppress(Exception):
+        try:
             while not self._closed:
                 with suppress(TimeoutError):
                     worker, name, request = self._queue(self._run).get(timeout=_GLANCE)
@@ -103,6 +104,8 @@ class Cluster:
                     for worker in self._callers - self._threads.keys():
                         self._job.lose(worker)
                         self._callers.remove(worker)
+        except Exception as error:  # noqa: BLE001 - a closing client raises errors of many kinds
+            self._fault = error
 
     def _queue(self, name: str) -> Any:
         if name not in self._queues:

@@ -18,8 +18,9 @@ from delphi.batch import Outcome, Workers
 from delphi.cli.options import assignment_options
 from delphi.cli.output import AUDIT_FAILED, complain, show, tell
 from delphi.cli.progress import progress_bars
+from delphi.cli.reporting import estimate_document
 from delphi.desk.assignment import Assignment
-from delphi.errors import BadInput, DelphiError
+from delphi.errors import BadInput, exit_code_of
 from delphi.evidence.note import State, Usage
 from delphi.files import located, write_all
 from delphi.journal.inbox import remember
@@ -73,7 +74,7 @@ class _Batch:
                 yield outcome.item, outcome.result()
                 continue
             complain(error, about=str(outcome.item) if self.is_list else "")
-            self.code = max(self.code, error.exit_code if isinstance(error, DelphiError) else DelphiError.exit_code)
+            self.code = max(self.code, exit_code_of(error))
 
     def report(self, document: str, words: str) -> None:
         if not self.options.json:
@@ -128,7 +129,7 @@ def _estimate(assignment: Assignment, batch: _Batch, progress: Progress) -> None
     estimates = batch.workers.map(Assignment.estimate, batch.subjects, assignment, progress=progress, stage="estimates")
     with closing(estimates):
         for ticker, usage in batch.successes(estimates):
-            document = {"ticker": str(ticker), "usage": usage.model_dump(mode="json", exclude_none=True)}
+            document = estimate_document(usage, ticker=str(ticker))
             batch.report(json.dumps(document, indent=1), f"{ticker}: {estimate_text(usage)}")
 
 

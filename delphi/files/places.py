@@ -1,12 +1,12 @@
 """Where a file is: on a disk, or in an S3 bucket."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from delphi.errors import BadInput
+from delphi.hashing import fingerprint
 
 # A `Path` made of an S3 address has lost a slash, and must not pass for a folder called "s3:".
 _URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+(?=://)|s3):(/.*)", re.DOTALL)
@@ -68,7 +68,7 @@ def stamp(place: Location) -> str:
 
         return s3.stamp(place)
     lines = "\n".join(_statuses(os.path.realpath(place), _DEEPEST))
-    return lines and hashlib.sha256(ascii(lines).encode()).hexdigest()
+    return lines and fingerprint(lines)
 
 
 def _statuses(path: str, depth: int) -> Iterator[str]:

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import ClassVar
 
 import engines
 from delphi.analysis import uncertainty
 from delphi.analysis.discount_rate import add_cost_of_equity
 from delphi.analysis.growth import add_terminal_growth_limits
+from delphi.analysis.peers import across_peers
 from delphi.evidence.judgments import GrowthOutlook, MarginOutlook, Method, Role, Topic, View
 from delphi.evidence.ledger import Ledger
 from delphi.evidence.snapshot import Snapshot
@@ -84,9 +86,7 @@ class EquityMethod(ABC):
         ledger.compute("default.value_per_share", equity.equity_value, "value_per_share", drivers=neutral)
 
     def add_comps(self, ledger: Ledger, tickers: Sequence[str]) -> None:
-        def across(name: str) -> list[str]:
-            return ledger.present(f"peer.{ticker}.{name}" for ticker in dict.fromkeys(tickers))
-
+        across = partial(across_peers, ledger, tickers)
         multiple = f"comps.{self.multiple}"
         for name in self.peer_averages:
             ledger.compute(f"comps.{name}", mean, values=across(name))
