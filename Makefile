@@ -1,22 +1,27 @@
 PYTHON ?= python3
 TICKER ?= NVDA
 DATA ?= ../shared/data
+SEED ?= 1
 BIN := .venv/bin
 MODEL ?= SmolLM2-135M-Instruct
 BENCH := $(BIN)/python -m benchmarks
 export DELPHI_LOCAL_MODELS ?= $(CURDIR)/.models
+export DELPHI_TOOLS ?= $(CURDIR)/.tools
 
-.PHONY: note test tool-test lint examples install-check bench universe valuation search guard local-model fixtures
+.PHONY: note test tools tool-test lint examples install-check release-check
+.PHONY: bench bench-loop bench-scale replay committee fuzz universe valuation search guard local-model fixtures
 
 note: .venv/.has-base
 	@$(BIN)/delphi note $(TICKER) --out out
 
 test: .venv/.has-test
-	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
-tool-test: .venv/.has-dev .venv/node_modules/axe-core $(DELPHI_LOCAL_MODELS)/llama $(DELPHI_LOCAL_MODELS)/$(MODEL).gguf
+tools: .venv/.has-dev .venv/node_modules/axe-core $(DELPHI_TOOLS)/bin/weed $(DELPHI_LOCAL_MODELS)/llama $(DELPHI_LOCAL_MODELS)/$(MODEL).gguf
 	$(BIN)/delphi passages NVDA risks --embeddings local >/dev/null  # downloads the embedding model
-	$(BIN)/pytest -q --numprocesses=2 -m 'browser or libreoffice or local_model'
+
+tool-test: tools
+	$(BIN)/pytest -q --numprocesses=2 --dist=worksteal -m 'browser or fuzz or libreoffice or local_model or service'
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check
@@ -30,10 +35,31 @@ examples: .venv/.has-test
 install-check: .venv/.has-dev
 	bash scripts/check_install.sh
 
+release-check: .venv/.has-dev
+	bash scripts/check_release.sh
+
 bench: .venv/.has-dev
 	$(BENCH).note_process
 	$(BENCH).page
 	$(BENCH).simulation_speed
+
+bench-loop: .venv/.has-dev
+	$(BENCH).screen --data $(DATA)
+	$(BENCH).backtest $(DATA)
+
+bench-scale: .venv/.has-dev
+	$(BENCH).batch_speed
+	$(BENCH).refusals
+
+replay: .venv/.has-base
+	$(BIN)/delphi monthly --data $(DATA) --from 2024-03 --to 2026-02 --jobs all --journal out/replay/journal.sqlite --out out/replay
+
+committee: .venv/.has-base
+	$(BENCH).debate $(DATA)
+	$(BENCH).panel $(DATA)
+
+fuzz: .venv/.has-test
+	$(BIN)/python -m tests.faults --seed $(SEED) --count 100000
 
 universe: .venv/.has-base
 	$(BENCH).universe $(DATA)
@@ -55,6 +81,9 @@ local-model: .venv/.has-dev $(DELPHI_LOCAL_MODELS)/llama $(DELPHI_LOCAL_MODELS)/
 fixtures: .venv/.has-base
 	$(BIN)/python scripts/make_fixtures.py $(DATA)
 
+$(DELPHI_TOOLS)/bin/weed: | $(DELPHI_LOCAL_MODELS)/llama
+	micromamba create --yes --quiet --prefix $(DELPHI_TOOLS) --channel conda-forge seaweedfs
+
 $(DELPHI_LOCAL_MODELS)/llama:
 	micromamba create --yes --quiet --prefix $@ --channel conda-forge 'llama.cpp=*=cpu*'
 
@@ -70,4 +99,4 @@ $(BIN)/pip:
 
 .venv/.has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.$(if $(filter base,$*),,[$*])'
-	@touch $@
+	@touch $@ .venv/.has-base $(if $(filter dev,$*),.venv/.has-test)

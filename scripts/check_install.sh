@@ -9,7 +9,7 @@ trap 'rm -rf "$scratch"' EXIT
 "$project/.venv/bin/python" -m venv "$scratch/venv"
 cd "$scratch"
 for package in "$scratch"/dist/*.whl "git+file://$project"; do
-  venv/bin/pip install --quiet --disable-pip-version-check "$package"
+  venv/bin/pip install --quiet --no-compile --disable-pip-version-check "$package"
   venv/bin/delphi note NVDA --out out
   venv/bin/python -m delphi verify out/NVDA.json
   test -s out/NVDA.html
