@@ -1,0 +1,60 @@
+"""Released programs keep working: a line may be added to `stored/public-api.txt`, and never changed."""
+
+import dataclasses
+import inspect
+from enum import Enum
+from pathlib import Path
+from typing import get_args
+
+from pydantic import BaseModel
+
+import delphi
+import delphi.agents
+import engines
+from delphi.cli.arguments import parsers
+
+PINNED = Path(__file__).parent / "stored" / "public-api.txt"
+
+
+def arguments(name, function):
+    """Each with its place if it can be given by position, and its default."""
+    yield f"{name}()"
+    for place, one in enumerate(inspect.signature(function).parameters.values()):
+        if one.kind is one.VAR_KEYWORD:
+            for options in get_args(one.annotation):
+                yield from (f"{name}(*, {key}=...)" for key in options.__annotations__)
+        elif one.name not in ("self", "cls"):
+            plain = isinstance(one.default, str | int | float | None)
+            default = "" if one.default is one.empty else f"={one.default!r}" if plain else "=..."
+            yield f"{name}({'*' if one.kind is one.KEYWORD_ONLY else place}, {one.name}{default})"
+
+
+def members(name, kind):
+    yield name
+    if issubclass(kind, Exception):
+        yield from (f"{name} is a {base.__name__}" for base in kind.__mro__[1:-3])
+    elif issubclass(kind, Enum):
+        yield from (f"{name}.{one.name} = {one.value!r}" for one in kind)
+    elif issubclass(kind, BaseModel):
+        yield from (f"{name}.{field}" for field in kind.model_fields)
+    elif dataclasses.is_dataclass(kind) or issubclass(kind, tuple):
+        yield from arguments(name, kind)
+    for method in sorted({*vars(kind), "to_json"}):
+        if not method.startswith(("_", "model_")) and inspect.isroutine(getattr(kind, method, None)):
+            yield from arguments(f"{name}.{method}", getattr(kind, method))
+
+
+def surface():
+    for package in (delphi, delphi.agents, engines):
+        for name in package.__all__:
+            one = getattr(package, name)
+            yield from (members if inspect.isclass(one) else arguments)(f"{package.__name__}.{name}", one)
+    for command, parser in parsers()[1].items():
+        for action in parser._actions:
+            yield from (f"delphi {command} {flag}" for flag in action.option_strings or [action.metavar or action.dest])
+
+
+def test_nothing_released_is_gone_and_nothing_is_public_by_accident():
+    pinned, found = set(PINNED.read_text(encoding="utf-8").splitlines()), set(surface())
+    assert sorted(pinned - found) == [], "this breaks programs written against a release"
+    assert sorted(found - pinned) == [], f"if these are meant to be public for ever, add them to {PINNED.name}"
