@@ -10,11 +10,7 @@ from delphi.evidence.model_keys import KEYS
 from delphi.sources.model.reader import HEADING
 from tests.own_model.models import AMAZON, ROOT, edited
 
-MANUAL = (ROOT / "docs" / "own-model.md").read_text(encoding="utf-8")
-
-
-def snippets(language):
-    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
+MANUAL = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -63,15 +59,17 @@ def test_a_bad_file_is_one_line_and_exit_code_two(cli, written):
         assert (code, out, err.count("\n")) == (2, "", 1)
 
 
-def test_the_manuals_worked_example_is_the_file_and_what_it_prints(cli):
-    assert snippets("toml")[0] in AMAZON
-    assert cli("value", ROOT / "examples" / "amazon.toml")[1] in snippets("text")
+def test_the_example_prints_its_forecast_its_bridge_and_the_workbooks_value(cli):
+    printed = " ".join(cli("value", ROOT / "examples" / "amazon.toml")[1].split())
+    assert "10 1,435,713 4.08% 14.00% 25.00% 150,750 39,051 111,698 8.19% 49,508" in printed
+    assert "= Enterprise value 1,160,852 + Cash and equivalents 86,780" in printed
+    assert "Value a share: $103.79, 38.6% below the price of $169.00" in printed
 
 
-def test_the_manuals_other_models_give_the_values_that_it_states(written):
-    for model in snippets("toml")[1:]:
-        stated = re.search(r"= (\$[\d.]+)", model)[1]
-        assert f"Value a share: {stated}" in str(delphi.value(written(model)))
+def test_the_manuals_bank_has_the_value_that_it_states(written):
+    model = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+    stated = re.search(r"= (\$[\d.]+)", model)[1]
+    assert f"Value a share: {stated}" in str(delphi.value(written(model)))
 
 
 def test_the_manuals_forms_of_a_driver_give_the_years_that_it_states(valued):
@@ -89,9 +87,3 @@ def test_the_manual_lists_every_key():
         table, _, key = name.rpartition(".")
         rows = [row for row in MANUAL.splitlines() if row.startswith(f"| `[{table}]`" if table else "| ")]
         assert any(f"`{key}`" in row for row in rows), name
-
-
-def test_the_manuals_library_example_runs(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    exec(snippets("python")[0].replace("examples/", f"{ROOT.as_posix()}/examples/"), {})
-    assert "Change in value a share" in capsys.readouterr().out

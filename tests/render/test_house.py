@@ -71,7 +71,7 @@ def test_a_house_name_is_one_short_line(name):
 
 
 def test_the_manuals_template_works(set_with):
-    manual = (Path(__file__).parents[2] / "docs" / "page.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")
     tree = set_with({"note.html": re.search(r"```jinja\n(.*?)```", manual, re.DOTALL)[1]})
     assert [section.id for section in tree.css("section")] == ["valuation", "risks"]
     assert "Our discount rate is 9.0%." in tree.body.text()

@@ -1,5 +1,4 @@
 import csv
-import re
 from pathlib import Path
 
 import pytest
@@ -12,7 +11,7 @@ from delphi.sources.user import UserFiles, write_template
 from delphi.sources.user.vocabulary import FIGURES, meaning, table
 from tests.sources.user.reading import figures, said, values
 
-MANUAL = Path(__file__).parents[3] / "docs" / "own-files.md"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "acme.csv"
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
@@ -76,8 +75,8 @@ def test_every_line_has_a_name_and_no_name_means_two_things():
         assert {meaning(name, *tables) for name in names} == {entry}
 
 
-def test_the_manuals_examples_read_cleanly(read):
-    company, correction = re.findall(r"```csv\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
+def test_the_example_and_a_correction_of_one_line_read_cleanly(read):
+    company, correction = EXAMPLE.read_text(encoding="utf-8"), "Units,millions\nPeriod,FY2026\nTotal debt,9000\n"
     assert values(read(company).statements.ttm)["revenue"] == 100e6
     assert not said(read(company), warnings_only=True)
     assert values(read(correction, base=fixture_snapshot("NVDA")).statements.balance)["debt"] == 9e9
