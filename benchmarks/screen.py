@@ -54,12 +54,12 @@ def main() -> None:
         report("time", few.seconds, "s", TARGET_SECONDS)
         report("peak memory", few.megabytes, "MB", TARGET_MEGABYTES)
         many, scored = screen(scratch / "many-home", clones(scratch / "many", options.many))
-        print(f"{scored} saved snapshots scored of {options.many} ({many.seconds:.1f} s, {many.megabytes:.0f} MB)")
+        print(f"{scored} saved snapshots scored of {options.many} ({many.cpu:.1f} s of CPU, {many.megabytes:.0f} MB)")
         report(f"time against that of {FEW}", many.seconds / few.seconds, "times", options.many / FEW)
         if not options.data.is_dir():
             sys.exit(f"{options.data} is absent, so it is not screened.")
         (cold, scored), (again, _) = (screen(scratch / "home", "--data", options.data) for _ in range(2))
-        print(f"{scored} companies of {options.data} scored ({cold.cpu:.1f} s of CPU, {cold.megabytes:.0f} MB)")
+        print(f"{scored} companies of {options.data} scored ({cold.cpu:.1f} s of CPU, and {again.cpu:.1f} s again)")
         report("cold", cold.seconds, "s", TARGET_COLD)
         report("again", again.seconds, "s", TARGET_AGAIN)
 

@@ -28,7 +28,7 @@ def text(result: MonthlyData) -> str:
     else:
         lines = [f"Replay of {_span(result)}, scored on {long_date(result.as_of)}", *table_lines([_months(result)])]
     lines += table_lines([_weight_paths(result), *_contests(result)] if len(months) > 1 else _contests(result))
-    notes = [tables.tally(record), *record.warnings, *months[0].screen.caveats]
+    notes = [tables.tally(record), *record.warnings, *_caveats(result)]
     return "\n".join([*lines, "", "Notes", *(line for note in notes for line in wrapped(note))])
 
 
@@ -43,7 +43,7 @@ def replay_page(result: MonthlyData, house: House | None = None) -> str:
         span=_span(result),
         dateline=f"Outcomes known on {long_date(result.as_of)}",
         tally=tables.tally(result.record),
-        warnings=[*result.record.warnings, *result.months[0].screen.caveats],
+        warnings=[*result.record.warnings, *_caveats(result)],
         contests=_contests(result),
         weights=[_weight_paths(result)],
         months=[_months(result)],
@@ -78,6 +78,12 @@ def _span(result: MonthlyData) -> str:
     return (
         f"{counted(len(result.months), 'month')} of {first.screen.universe}, {first.as_of:%B %Y} to {last.as_of:%B %Y}"
     )
+
+
+def _caveats(result: MonthlyData) -> list[str]:
+    """Those of the first month, which has the least data. Each month's page has its own."""
+    first = result.months[0]
+    return [f"{first.as_of:%B %Y}: {one}" if len(result.months) > 1 else one for one in first.screen.caveats]
 
 
 def _mix(month: Month) -> str:
