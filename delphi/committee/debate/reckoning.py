@@ -13,7 +13,7 @@ from engines.arithmetic import mean
 GRADES = {grade: float(points) for points, grade in enumerate(Grade, 1)}
 CERTAINTIES = {Certainty.LOW: 0.3, Certainty.MEDIUM: 0.6, Certainty.HIGH: 0.9}
 BAND = 3.0
-# The numbers that a verdict is set against, in order of preference, with how far each must lean to count.
+# The numbers that a verdict is set against, with how far each must lean to count.
 NUMBERS = {"debate.screen_score": 0.25, "default.upside": 0.25}
 # A margin that is the band but for rounding reaches it on every processor.
 _DIGITS = 9
@@ -74,9 +74,9 @@ def advice(facts: Facts, margin: str = "debate.margin") -> Advice:
 
 
 def at_odds_with(facts: Facts) -> str | None:
-    """The id of the figure that the verdict goes against, if it does."""
-    against = next((one for one in NUMBERS if one in facts), None)
-    return against if against and advice(facts).direction.sign * facts[against].number <= -NUMBERS[against] else None
+    """The id of the first figure that the verdict goes against, if any."""
+    side = advice(facts).direction.sign
+    return next((one for one, lean in NUMBERS.items() if one in facts and side * facts[one].number <= -lean), None)
 
 
 def decisive(rulings: Sequence[Ruling], facts: Facts) -> Ruling:

@@ -54,7 +54,8 @@ def test_a_record_from_after_the_debate_is_refused():
 
 def test_the_debate_is_a_tenth_of_the_composite_and_tension_with_the_screen_is_flagged():
     agrees, objects = (
-        debate(screened=Screened(3, 1.0), ruling=favouring(*grades)) for grades in (("good", "weak"), ("weak", "good"))
+        debate(strong(), screened=Screened(3, 1.0), ruling=favouring(*grades))
+        for grades in (("good", "weak"), ("weak", "good"))
     )
     assert (agrees.composite, agrees.tension) == (pytest.approx(0.9 + 0.08), False)
     assert (objects.composite, objects.tension, objects.weight) == (pytest.approx(0.9 - 0.08), True, 0.1)
@@ -62,6 +63,7 @@ def test_the_debate_is_a_tenth_of_the_composite_and_tension_with_the_screen_is_f
     assert (objects.call().pick.rank, objects.call().pick.composite) == (3, objects.composite)
 
 
-def test_with_no_screen_the_verdict_is_set_against_the_first_pass_value():
+@pytest.mark.parametrize("screened", [None, Screened(1, 2.0)])
+def test_the_verdict_is_set_against_the_first_pass_value_whatever_the_screen_says(screened):
     buy = favouring("excellent", "poor")
-    assert (debate(failing(), ruling=buy).tension, debate(strong(), ruling=buy).tension) == (True, False)
+    assert [debate(one, screened=screened, ruling=buy).tension for one in (failing(), strong())] == [True, False]
