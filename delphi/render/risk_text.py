@@ -1,6 +1,7 @@
 """The risk manager's figures and the portfolio manager's rulings, as text."""
 
 from delphi.evidence.figures import write
+from delphi.phrases import listed
 from delphi.portfolio.manager.allocation import Allocation
 from delphi.portfolio.risk import Risk
 from delphi.render.columns import columns
@@ -20,7 +21,7 @@ def risk_sentence(risk: Risk) -> str:
             f"beyond it {figure(risk.expected_shortfall, 'rate')}."
         )
     if risk.unmeasured:
-        words += f" The risk of {', '.join(risk.unmeasured)} is not measured, for lack of prices."
+        words += f" The risk of {listed(risk.unmeasured)} is not measured, for lack of prices."
     return words
 
 
@@ -29,7 +30,7 @@ def allocation_text(allocation: Allocation) -> str:
     rows = [["Ticker", "Decision", "Volatility", "Limit", "Why"]]
     for ticker, ruling in allocation.rulings.items():
         allowance, decision = allocation.allowances[ticker], " ".join(filter(None, (ruling.size, ruling.action)))
-        cluster = f"; it shares its risk with {', '.join(allowance.cluster)}" if allowance.cluster else ""
+        cluster = f"; it shares its risk with {listed(allowance.cluster)}" if allowance.cluster else ""
         rows.append([ticker, decision, figure(allowance.volatility), figure(allowance.limit), ruling.reason + cluster])
     return "\n".join(
         [*columns(rows, left=(0, 1, 4)), "", *wrapped(f"After the orders, {risk_sentence(allocation.risk)}")]

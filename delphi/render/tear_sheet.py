@@ -160,9 +160,7 @@ def _years(test: BacktestData) -> Table:
         ]
         for name, line in _lines(test).items()
     ]
-    return Table(
-        "Return in each year, or the part of it that was run", ["Strategy", *(year.label for year in test.years)], rows
-    )
+    return Table("Return in each year, or part of one", ["Strategy", *(year.label for year in test.years)], rows)
 
 
 def _holdings(test: BacktestData) -> Table:

@@ -159,6 +159,11 @@ def test_an_interrupted_run_hears_only_the_rest_and_leaves_nothing_behind(invent
     assert (heard, list(tmp_path.rglob("*.gz"))) == (["ACME", "BOLT", "BOLT"], [])
 
 
+def test_buying_and_holding_turns_nothing_over(followed):
+    assert [followed.lines[one].metrics.turnover for one in ("buy_and_hold", "index")] == [0, 0]
+    assert followed.metrics.turnover > 0
+
+
 @pytest.mark.service
 def test_two_processes_give_the_same_bytes(invented, followed):
     assert follow(invented, jobs=2).to_json() == followed.to_json()

@@ -129,7 +129,7 @@ def method(terms: Terms, limits: Limits) -> tuple[str, ...]:
         "Buy-and-hold puts an equal share into each name at its first open. It and the index pay the same costs, "
         "reinvest their dividends and have no limits.",
         "Cash earns nothing, and the Sharpe and Sortino ratios are over a rate of zero. Turnover is half the value "
-        "traded over mean equity, a year.",
+        "traded over mean equity, a year, without the first day's orders.",
         f"Intervals are the central 95% of {DRAWS:,} resamplings in blocks of {BLOCK} days, with seed {terms.seed}. "
         "They allow for luck in the days, not in the choice of tickers.",
         "Each analyst weighs by its own earlier opinions in this run, once their outcome was known. Sectors, and "

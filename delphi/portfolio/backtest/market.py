@@ -49,8 +49,10 @@ def read_market(feed: Feed, tickers: Sequence[str], start: date, end: date | Non
             "The bundled companies are of one date only, and a backtest needs each day's filings and prices. "
             "Give --data with a folder of them, or --live."
         )
-    if start < EARLIEST or (end and end <= start):
-        raise BadInput(f"The backtest must start in {EARLIEST.year} or later, and before its end. Change --start.")
+    if start < EARLIEST:
+        raise BadInput(f"The backtest must start in {EARLIEST.year} or later. Change --start.")
+    if end and end <= start:
+        raise BadInput(f"The backtest must start before its end, and {start} is not before {end}. Change either.")
     since = years_before(start, 1)
     found, skipped, warnings = {}, {}, list[str]()
     for ticker in tickers:

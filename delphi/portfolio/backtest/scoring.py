@@ -14,9 +14,9 @@ from engines.performance import block_bootstrap, performance, turnover
 
 
 def metrics_of(books: Books, first: int, last: int) -> Metrics:
-    """From the close of one session to that of another."""
+    """From the close of one session to that of another. Turnover leaves out the first orders, which replace nothing."""
     equity, cash = books.equity[first : last + 1], books.cash[first : last + 1]
-    trades = (one for one in books.entries if one.kind == "trade" and first < one.session <= last)
+    trades = (one for one in books.entries if one.kind == "trade" and one.decided and first < one.session <= last)
     invested = [1 - balance / value if value else 0.0 for balance, value in zip(cash[1:], equity[1:], strict=True)]
     return Metrics(
         **vars(performance(equity)),
