@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from delphi.evidence.fact import Facts
 from delphi.evidence.figures import written
+from delphi.phrases import listed
 from delphi.portfolio.screen.measures import Criteria, Signal
 from delphi.portfolio.screen.profiling import is_saved
 from delphi.portfolio.screen.ranking import Standing
@@ -46,8 +47,13 @@ def _sentences(standing: Standing, marks: Sequence[Mark], facts: Facts, criteria
     for side, verb in ((1, "Lifted"), (-1, "Held back")):
         if moving := [one for one in notable if side * standing.signals[one] > 0]:
             yield f"{verb} by {' and '.join(shown(one, side) for one in moving[:2])}."
-    if not notable:
+    alone = [facts[one.fact].label for one in marks if one.among == 1]
+    if len(alone) == len(marks):
+        yield "There is no other company to compare it with, so its scores say nothing."
+    elif not notable:
         yield "No signal stands out from the other companies'."
+    if 0 < len(alone) < len(marks):
+        yield f"No like company is here to compare its {listed(alone)} with, so that counts as average."
     for signal in Signal:
         if criteria.weights[signal] and signal not in standing.signals:
             yield f"It has no {signal} signal, so that weight is shared among the others."

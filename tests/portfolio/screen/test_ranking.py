@@ -26,6 +26,15 @@ def test_the_score_is_the_weighted_mean_of_standard_scores(screen):
     assert result.ranked[0].explanation == "Lifted by momentum (12-1 month total return of 30.0%)."
 
 
+def test_a_measure_with_nothing_to_compare_it_with_says_so(screen):
+    assert screen(firm("A")).ranked[0].explanation.startswith("There is no other company to compare it with")
+    maker = firm("C")
+    maker = maker.model_copy(update={"company": maker.company.model_copy(update={"finance_arm": True})})
+    said = {one.ticker: one.explanation for one in screen(firm("A"), firm("B"), maker).ranked}
+    assert "No like company is here to compare its book-to-price ratio with" in said["C"]
+    assert "compare" not in said["A"]
+
+
 @pytest.mark.parametrize(("weights", "first"), [({"value": 3, "momentum": 1}, "CHEAP"), ({"momentum": "100%"}, "HOT")])
 def test_the_weights_decide_between_a_cheap_share_and_a_rising_one(screen, weights, first):
     assert screen(firm("CHEAP", price=10), firm("HOT", rise=1), weights=weights).ranked[0].ticker == first
