@@ -52,6 +52,8 @@ class SeatedPanel:
         spread = tally.spread_of(opinions)
         failings = self._failings(voices, dossier, argued) if spread.disputed else ()
         warnings = [*sheet.doubts.values(), *(gap.reason for gap in snapshot.gaps if gap.warning)]
+        if tally.is_thin(opinions):
+            warnings.append("Under a third of the analysts give an opinion, so the panel's conviction is held to low.")
         if self._by_regime and not self._suited(regime):
             warnings.append("The regime is unknown, or no analyst suits it, so the whole panel sits.")
         return Hearing(

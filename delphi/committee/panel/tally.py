@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from delphi.committee.panel.result import Conviction, Failing, Hearing, Opinion, Spread, View
+from delphi.committee.panel.scorecard import QUORUM
 from delphi.errors import BadInput
 from delphi.evidence.calls import Direction
 from delphi.evidence.judgments import Stance
@@ -38,13 +39,19 @@ def spread_of(opinions: Sequence[Opinion]) -> Spread:
 
 def plain_vote(opinions: Sequence[Opinion]) -> View | None:
     votes = [one.vote for one in opinions if one.conviction]
-    return _view(votes, [1.0] * len(votes))
+    return _view(votes, [1.0] * len(votes), is_thin(opinions))
 
 
 def moderated_vote(opinions: Sequence[Opinion], failings: Sequence[Failing]) -> View | None:
     kept = {Stance(one.side): one.kept for one in failings}
     voters = [one for one in opinions if one.conviction]
-    return _view([one.vote * kept.get(one.direction, 1.0) for one in voters], [one.record.weight for one in voters])
+    votes = [one.vote * kept.get(one.direction, 1.0) for one in voters]
+    return _view(votes, [one.record.weight for one in voters], is_thin(opinions))
+
+
+def is_thin(opinions: Sequence[Opinion]) -> bool:
+    """Whether some speak, but too few for more than low conviction."""
+    return 0 < sum(one.conviction is not None for one in opinions) < QUORUM * len(opinions)
 
 
 def weigh(hearing: Hearing, record: TrackRecord | None) -> Hearing:
@@ -59,10 +66,10 @@ def weigh(hearing: Hearing, record: TrackRecord | None) -> Hearing:
     return hearing.model_copy(update={"opinions": opinions, "moderated": moderated_vote(opinions, hearing.failings)})
 
 
-def _view(votes: list[float], weights: list[float]) -> View | None:
+def _view(votes: list[float], weights: list[float], thin: bool) -> View | None:
     if not votes:
         return None
     score = weighted_vote(votes, weights)
     conviction = next((one for one, level in LEVELS.items() if abs(score) >= level - _ROUNDING), None)
     direction = Direction.NEUTRAL if conviction is None else Direction.BULLISH if score > 0 else Direction.BEARISH
-    return View(direction=direction, conviction=conviction or Conviction.LOW, score=score)
+    return View(direction=direction, conviction=Conviction.LOW if thin else conviction or Conviction.LOW, score=score)

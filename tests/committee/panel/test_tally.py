@@ -24,6 +24,13 @@ def test_the_spread_is_kept_and_an_abstention_has_no_vote():
     assert [(one.author, one.confidence) for one in panel.calls()] == [("a", 0.3), ("b", 0.3), ("c", 0.1), ("d", 0)]
 
 
+@pytest.mark.parametrize(("silent", "conviction"), [("bc", "high"), ("bcd", "low")])
+def test_a_few_voices_among_many_abstentions_make_no_firm_view(silent, conviction):
+    panel = heard(a=BULL, **dict.fromkeys(silent, SILENT))
+    assert (panel.vote.conviction, panel.moderated.conviction) == (conviction, conviction)
+    assert any("held to low" in one for one in panel.warnings) is (conviction == "low")
+
+
 def test_a_panel_that_all_abstains_has_no_view():
     panel = heard(a=SILENT)
     assert (panel.vote, panel.moderated, panel.calls()) == (None, None, ())
