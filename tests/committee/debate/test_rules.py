@@ -61,6 +61,11 @@ def test_a_maker_with_a_finance_arm_is_not_argued_on_what_its_loans_distort():
     assert lending & (distorted | {"ratio.common_return"}) == {"ratio.common_return"}
 
 
+def test_cash_flow_of_many_times_a_tiny_profit_is_no_argument():
+    fair, tiny = (said(debate(acme(flows={"net_income": one, "operating_cash_flow": 300})).bull) for one in (150, 10))
+    assert ("of net income" in fair, "of net income" in tiny) == (True, False)
+
+
 def test_the_judge_gives_its_reasons_for_the_side_that_is_ahead():
     """Here the Bull has more evidence, and the Bear the better grades."""
     held = debate(drawn(10))
