@@ -10,6 +10,7 @@ from curl_cffi import Curl, CurlOpt
 from hypothesis import HealthCheck, settings
 
 import delphi
+from delphi.cli import main
 from delphi.sources.fixtures import fixture_tickers
 
 settings.register_profile(
@@ -115,3 +116,17 @@ def notes():
 @pytest.fixture(scope="session")
 def nvda(notes):
     return notes["NVDA"]
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty cache and journal, for one test alone."""
+    monkeypatch.setenv("DELPHI_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in an empty folder, and gives its exit code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: (main([str(word) for word in words]), *capsys.readouterr())

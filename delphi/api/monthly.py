@@ -1,21 +1,21 @@
 """The public call on the monthly run."""
 
-import calendar
-import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Unpack
 
 from pydantic import PrivateAttr
 
+from delphi.api.days import first_day, last_day
 from delphi.api.journal import Scorecard
+from delphi.api.saving import save_into
 from delphi.api.screens import subjects
 from delphi.batch import Jobs, Workers
 from delphi.committee.debate import ROLES
-from delphi.desk.assignment import Assignment, Options, check_date
+from delphi.desk.assignment import Assignment, Options
 from delphi.errors import BadInput
 from delphi.evidence.json_text import indented
-from delphi.files import Location, located, write_all
+from delphi.files import Location
 from delphi.journal.monthly.office import Office
 from delphi.journal.monthly.replay import first_fridays, one_month, replay
 from delphi.journal.monthly.result import MonthlyData
@@ -27,7 +27,7 @@ from delphi.progress import Progress, unwatched
 from delphi.public import public
 from delphi.render import monthly as rendering
 from delphi.render.house import House
-from delphi.render.screen import spreadsheet
+from delphi.render.screen_csv import spreadsheet
 from delphi.sources.feed import Place
 
 _OF_ONE_COMPANY = ("peers", "overrides", "assumptions")
@@ -46,19 +46,20 @@ class Monthly(MonthlyData):
     @public
     def save(self, folder: Place, house: House | None = None) -> list[Location]:
         """Write each month's page and CSV, the track record's page, `monthly.json` and a replay's `index.html`."""
-        files: dict[str, str | bytes] = {"monthly.json": indented(self.to_document())}
+        files: dict[str, str | bytes] = {"monthly.json": self.to_json()}
         for month in self.months:
             files[rendering.page_name(month)] = rendering.month_page(month, house)
             files[f"{month.as_of:%Y-%m}-screen.csv"] = spreadsheet(month.screen).encode("utf-8-sig")
         files["track-record.html"] = Scorecard.model_construct(**vars(self.record)).to_html(house)
         if len(self.months) > 1:
             files["index.html"] = rendering.replay_page(self, house)
-        contents = {located(folder) / name: content for name, content in files.items()}
-        write_all(contents)
-        return list(contents)
+        return save_into(folder, files)
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json", exclude_none=True)
+
+    def to_json(self) -> str:
+        return indented(self.to_document())
 
     def __str__(self) -> str:
         return rendering.text(self)
@@ -116,7 +117,7 @@ def open_office(
 
 def run_days(office: Office, start: date | str | None, end: date | str | None) -> tuple[list[date], date]:
     """The days to run on, and the day on which they are scored."""
-    first, last = _bound(start, closing=False), _bound(end, closing=True)
+    first, last = first_day(start), last_day(end)
     if first is None and last is not None:
         raise BadInput("--to ends a replay, which needs --from too. For one month, give --as-of.")
     if first is not None and not office.assignment.feed.is_given:
@@ -128,10 +129,3 @@ def run_days(office: Office, start: date | str | None, end: date | str | None) -
     if days[-1] > as_of:
         raise BadInput(f"The replay would run on {days[-1]}, and the data is as of {as_of}. Choose an earlier --to.")
     return days, as_of
-
-
-def _bound(given: date | str | None, *, closing: bool) -> date | None:
-    if isinstance(given, str) and re.fullmatch(r"[1-9]\d{3}-(0[1-9]|1[0-2])", given, re.ASCII):
-        first = date.fromisoformat(f"{given}-01")
-        return first.replace(day=calendar.monthrange(first.year, first.month)[1]) if closing else first
-    return check_date(given)

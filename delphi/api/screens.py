@@ -5,10 +5,11 @@ from datetime import date
 from os import PathLike
 from typing import Unpack
 
+from delphi.api.saving import save_into
 from delphi.batch import Jobs, Workers
 from delphi.desk.assignment import Sources, check_date
 from delphi.evidence.json_text import indented
-from delphi.files import Location, located, write_all
+from delphi.files import Location
 from delphi.portfolio.screen.measures import criteria
 from delphi.portfolio.screen.result import ScreenData
 from delphi.portfolio.screen.screener import Screener
@@ -17,6 +18,7 @@ from delphi.progress import Progress, unwatched
 from delphi.public import public
 from delphi.render import screen as rendering
 from delphi.render.house import House
+from delphi.render.screen_csv import spreadsheet
 from delphi.sources.feed import Feed, Place
 
 
@@ -28,9 +30,7 @@ class Screen(ScreenData):
         """Write `screen.json`, `screen.html` and `screen.csv` into the folder: all of them whole, or none."""
         forms: dict[str, str | bytes] = {"json": self.to_json(), "html": self.to_html(house)}
         forms["csv"] = self.to_csv().encode("utf-8-sig")
-        contents = {located(folder) / f"screen.{name}": one for name, one in forms.items()}
-        write_all(contents)
-        return list(contents)
+        return save_into(folder, {f"screen.{ending}": content for ending, content in forms.items()})
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json", exclude_none=True)
@@ -44,7 +44,7 @@ class Screen(ScreenData):
 
     def to_csv(self) -> str:
         """A row for every name. No cell can become a formula."""
-        return rendering.spreadsheet(self)
+        return spreadsheet(self)
 
     def __str__(self) -> str:
         return rendering.text(self)

@@ -16,8 +16,8 @@ from delphi.evidence.json_text import indented
 from delphi.extras import require
 from delphi.portfolio.broker.access import Access
 from delphi.portfolio.broker.plan import TradeData, closes_of, listings, plan, reserve
-from delphi.portfolio.manager.allocation import ROLES, Account, Allocation, allocate
-from delphi.portfolio.manager.hearings import checked_tickers
+from delphi.portfolio.manager.allocation import Account, Allocation, allocate
+from delphi.portfolio.manager.hearings import ROLES, checked_tickers
 from delphi.portfolio.risk import Limits
 from delphi.progress import Progress, unwatched
 from delphi.public import public

@@ -7,11 +7,11 @@ from delphi.batch import Workers
 from delphi.cli.options import assignment_options
 from delphi.cli.output import complain, show, show_json, tell
 from delphi.cli.progress import progress_bars
+from delphi.cli.reporting import report_estimate
 from delphi.cli.screens import weights
 from delphi.journal.monthly.replay import estimate
 from delphi.portfolio.screen.measures import criteria
 from delphi.render.house import House
-from delphi.render.usage_text import estimate_text
 
 _PASSED_ON = ("universe", "top", "within_sector", "start", "end", "journal", "jobs", "scheduler")
 
@@ -47,8 +47,5 @@ def _estimate(options: Namespace) -> int:
     with progress_bars() as progress:
         office = api.open_office(options.companies, options.universe, chosen, workers, progress, given)
         usage = estimate(office, api.run_days(office, options.start, options.end)[0])
-    if options.json:
-        show_json({"usage": usage.model_dump(mode="json", exclude_none=True)})
-    else:
-        show(estimate_text(usage))
+    report_estimate(options, usage)
     return 0

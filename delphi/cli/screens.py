@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from delphi.api import screens as api
 from delphi.cli.options import sources
-from delphi.cli.output import show, show_json
 from delphi.cli.progress import progress_bars
+from delphi.cli.reporting import report
 from delphi.errors import BadInput
 from delphi.portfolio.screen.screener import require_any
 from delphi.render.house import House
@@ -26,11 +26,7 @@ def screen(options: Namespace) -> int:
             progress=progress,
             **sources(options),
         )
-    paths = result.save(options.out, house) if options.out else []
-    if options.json:
-        show_json(result.to_document())
-    else:
-        show("\n".join([str(result), *([f"Wrote {', '.join(map(str, paths))}"] if paths else [])]))
+    report(options, result, result.save(options.out, house) if options.out else ())
     require_any(result)
     return 0
 

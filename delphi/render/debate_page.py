@@ -12,6 +12,7 @@ from delphi.render.document.front import dateline
 from delphi.render.document.writer import Prose
 from delphi.render.house import DELPHI, House
 from delphi.render.page import with_cards
+from delphi.render.tables import signed
 from delphi.render.typesetter import Typesetter
 
 
@@ -31,7 +32,7 @@ def debate_page(debate: DebateData, house: House | None = None) -> str:
         scope=scope,
         fig=lambda fact_id: typesetter.show(writer.shown(fact_id)),
         worded=worded,
-        margin=lambda fact_id: worded(fact_id, debate_text.signed(debate.facts[fact_id].number)),
+        margin=lambda fact_id: worded(fact_id, signed(debate.facts[fact_id].number, 1)),
         prose=lambda claim: typesetter.show(writer.prose(claim)),
     )
     return with_cards(html, debate, typesetter)

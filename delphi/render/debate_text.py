@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from delphi.committee.debate import DebateData
 from delphi.evidence.advocacy import Case
 from delphi.evidence.claim import Claim
+from delphi.render.tables import signed
 from delphi.terminal import printable
 
 _WIDTH = 100
@@ -15,7 +16,7 @@ _FIXTURE = {"fixture": ", bundled fixture"}
 def debate_text(debate: DebateData) -> str:
     lines = [
         f"{debate.company.name} ({debate.ticker}), {debate.as_of}{_FIXTURE.get(debate.origin, '')}: {debate.verdict}",
-        f"  margin {signed(debate.margin)} of ±10, confidence {debate.confidence:.0f}%, "
+        f"  margin {signed(debate.margin, 1)} of ±10, confidence {debate.confidence:.0f}%, "
         f"weight {debate.weight:.1%}, decided on {debate.decisive_factor}",
         *(line for warning in debate.warnings for line in _wrapped(f"Warning: {warning}", "  ")),
         *_case(debate.bull),
@@ -26,10 +27,6 @@ def debate_text(debate: DebateData) -> str:
         *_wrapped(record_words(debate), "  "),
     ]
     return "\n".join(map(printable, lines))
-
-
-def signed(margin: float) -> str:
-    return f"{margin:+.1f}".replace("-", "−") if round(margin, 1) else "0.0"
 
 
 def headline(debate: DebateData) -> str:

@@ -7,10 +7,9 @@ from delphi.journal.monthly.result import Month, MonthlyData, Verdict
 from delphi.phrases import listed
 from delphi.render import record_tables as tables
 from delphi.render.house import DELPHI, House
-from delphi.render.record_tables import Table, counted
-from delphi.render.record_text import table_lines
-from delphi.render.screen import page_context, signed, summary, wrapped
-from delphi.render.words import long_date
+from delphi.render.screen import page_context, summary
+from delphi.render.tables import Table, signed, table_lines, wrapped
+from delphi.render.words import counted, long_date
 from delphi.terminal import printable
 
 _MOST_PATHS = 10

@@ -1,34 +1,19 @@
 """The scorecard as tables of words, which the terminal and the page both show."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 from delphi.committee.panel.roster import read_roster
 from delphi.evidence.calls import CallKind, Direction
 from delphi.evidence.figures import write
 from delphi.journal.scorecard import Grade, Measure, ScorecardData, Skill
-from delphi.render.words import long_date, sentence_case
+from delphi.render.tables import ABSENT, Table
+from delphi.render.words import counted, long_date, sentence_case
 
-ABSENT = "–"
 _MEASURES = {"accuracy": "right", "calibration": "off", "bias": "lean", "citations": "sourced"}
-
-
-class Table(NamedTuple):
-    """`left` are the columns that hold words."""
-
-    title: str
-    head: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    note: str = ""
-    left: Sequence[int] = (0,)
 
 
 def share(value: float) -> str:
     return write(value, "fraction")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def label(grade: Grade) -> str:

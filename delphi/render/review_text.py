@@ -8,6 +8,7 @@ from delphi.evidence.calls import Call
 from delphi.evidence.claim import Claim
 from delphi.journal.review import Docket
 from delphi.render.columns import columns
+from delphi.render.tables import ABSENT
 from delphi.render.words import long_date
 
 NARROWEST, WIDEST = 43, 160
@@ -64,4 +65,4 @@ def _abreast(left: Sequence[str], right: Sequence[str], width: int) -> Iterator[
 
 
 def _confidence(call: Call) -> str:
-    return "–" if call.confidence is None else f"{call.confidence:.0%}"
+    return ABSENT if call.confidence is None else f"{call.confidence:.0%}"

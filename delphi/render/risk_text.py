@@ -1,15 +1,10 @@
 """The risk manager's figures and the portfolio manager's rulings, as text."""
 
-from delphi.evidence.figures import write
 from delphi.phrases import listed
 from delphi.portfolio.manager.allocation import Allocation
 from delphi.portfolio.risk import Risk
 from delphi.render.columns import columns
-from delphi.render.screen import wrapped
-
-
-def figure(value: float | None, unit: str = "fraction") -> str:
-    return "–" if value is None else write(value, unit, estimate=False)
+from delphi.render.tables import figure, wrapped
 
 
 def risk_sentence(risk: Risk) -> str:

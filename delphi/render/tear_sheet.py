@@ -8,10 +8,8 @@ from delphi.phrases import listed
 from delphi.portfolio.backtest.result import BacktestData, Interval, Line, Metrics
 from delphi.render.charts.growth import growth
 from delphi.render.house import DELPHI, House
-from delphi.render.record_tables import Table
-from delphi.render.record_text import table_lines
-from delphi.render.risk_text import figure, risk_sentence
-from delphi.render.screen import wrapped
+from delphi.render.risk_text import risk_sentence
+from delphi.render.tables import ABSENT, Table, figure, table_lines, wrapped
 from delphi.render.words import long_date, short_date, with_short_dates
 
 DISCLAIMER = "This is not investment advice. It is a simulation on past prices, and it forecasts no return."
@@ -144,7 +142,7 @@ def _results(test: BacktestData) -> list[Table]:
 
 
 def _interval(interval: Interval | None, unit: str = "fraction") -> str:
-    return " to ".join(figure(end, unit) for end in interval) if interval else "–"
+    return " to ".join(figure(end, unit) for end in interval) if interval else ABSENT
 
 
 def _cutoff_tables(test: BacktestData) -> list[Table]:
@@ -170,7 +168,7 @@ def _holdings(test: BacktestData) -> Table:
         sizes = map(figure, (one.weight, decision.limit, decision.volatility))
         ruling = " ".join(filter(None, (decision.size, decision.action)))
         rows.append(
-            [one.ticker, dollars(one.profit), dollars(one.value), *sizes, ruling, ", ".join(decision.cluster) or "–"]
+            [one.ticker, dollars(one.profit), dollars(one.value), *sizes, ruling, ", ".join(decision.cluster) or ABSENT]
         )
     head = ["Ticker", "Profit", "Value", "Weight", "Limit", "Volatility", "Last decision", "In a cluster with"]
     return Table("Each name at the end", head, rows, left=(0, 6, 7))

@@ -6,7 +6,7 @@ from delphi.portfolio.broker.plan import TradeData
 from delphi.portfolio.broker.tickets import Outcome, Ticket
 from delphi.render.columns import columns
 from delphi.render.risk_text import allocation_text
-from delphi.render.screen import wrapped
+from delphi.render.tables import wrapped
 
 
 def trade_text(trade: TradeData) -> str:

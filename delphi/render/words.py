@@ -28,3 +28,7 @@ def sentence_case(text: str) -> str:
 def from_code(name: str) -> str:
     """`excess_return` as "Excess return"."""
     return sentence_case(name.replace("_", " "))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

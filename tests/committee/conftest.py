@@ -4,8 +4,7 @@ from tests.models.server import ModelServer
 
 
 @pytest.fixture
-def server(tmp_path, monkeypatch):
-    monkeypatch.setenv("DELPHI_HOME", str(tmp_path))
+def server(home, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
     with ModelServer() as running:
         yield running

@@ -74,6 +74,5 @@ def journal(place):
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    monkeypatch.setenv("DELPHI_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
+def home(home):
+    return home

@@ -5,18 +5,11 @@ import tomllib
 import pytest
 
 import delphi
-from delphi.cli import main
 from delphi.evidence.model_keys import KEYS
 from delphi.sources.model.reader import HEADING
 from tests.own_model.models import AMAZON, ROOT, edited
 
 MANUAL = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-
-
-@pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *words: (main([str(word) for word in words]), *capsys.readouterr())
 
 
 def test_export_edit_value_note_and_diff(cli, tmp_path, notes):

@@ -9,7 +9,8 @@ from delphi.committee.panel.persona import Premise
 from delphi.committee.panel.result import Conviction, Opinion, View
 from delphi.desk.assignment import Assignment
 from delphi.evidence.calls import Direction
-from delphi.portfolio.manager.allocation import ROLES, Account, Position, allocate
+from delphi.portfolio.manager.allocation import Account, Position, allocate
+from delphi.portfolio.manager.hearings import ROLES
 from delphi.portfolio.manager.rulings import Action, Choice, Signal, Size, aim_of, ruling_of
 from delphi.portfolio.manager.seat import rule_on
 from delphi.portfolio.risk import Allowance, Limits, allowances, portfolio_risk

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from transitions import Machine
 
-from delphi.errors import BadInput, BudgetSpent, DelphiError, SourceUnavailable
+from delphi.errors import BadInput, BudgetSpent, DelphiError, SourceUnavailable, exit_code_of
 from delphi.journal.monthly import picks, protocol
 from delphi.journal.monthly.checkpoints import Checkpoints, Indexed, Scored
 from delphi.journal.monthly.office import Office
@@ -176,5 +176,4 @@ class MonthlyRun:
 
 
 def _undebated(pick: Pick, error: Exception) -> Undebated:
-    code = error.exit_code if isinstance(error, DelphiError) else DelphiError.exit_code
-    return Undebated(ticker=pick.ticker, reason=reason_for(error), exit_code=code)
+    return Undebated(ticker=pick.ticker, reason=reason_for(error), exit_code=exit_code_of(error))

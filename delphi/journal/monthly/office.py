@@ -1,6 +1,5 @@
 """What the months of one command share: the screener, the staff, the workers, and work that was done ahead."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from itertools import groupby
 from delphi.desk.assignment import Assignment
 from delphi.errors import ModelUnavailable, SourceUnavailable
 from delphi.evidence.note import Usage
+from delphi.hashing import fingerprint
 from delphi.journal.monthly.picks import Papers, Pick, index_each
 from delphi.portfolio.screen.result import ScreenData
 from delphi.portfolio.screen.screener import Screener
@@ -37,7 +37,7 @@ class Office:
         universe, feed = self.screener.universe, self.assignment.feed
         source = "live" if feed.live else feed.data and os.path.realpath(feed.data)
         terms = (source, universe.subjects, self.screener.criteria.model_dump_json(), self.mind)
-        return hashlib.sha256(ascii(terms).encode()).hexdigest()[:12]
+        return fingerprint(terms)[:12]
 
     def last_day(self) -> date:
         """The source's or, for fixtures and saved snapshots, their own."""

@@ -10,6 +10,7 @@ from delphi.analysis.outcomes import outcome
 from delphi.errors import BadInput, DelphiError
 from delphi.evidence.calls import DAYS_TO_MATURE, CallKind, Holding, Outcome
 from delphi.evidence.note import Usage
+from delphi.evidence.usage import total_usage
 from delphi.journal.grading import ranking_skill
 from delphi.journal.monthly import picks
 from delphi.journal.monthly.machine import MonthlyRun
@@ -19,7 +20,6 @@ from delphi.journal.scorecard import Skill
 from delphi.journal.scoring import scorecard
 from delphi.journal.settling import settle
 from delphi.journal.store import Journal
-from delphi.portfolio.manager.hearings import total_usage
 from delphi.portfolio.screen.result import ScreenData
 from delphi.portfolio.screen.screener import require_any
 from delphi.sources.prices import INDEX

@@ -7,13 +7,14 @@ from datetime import date
 
 from delphi.batch import Workers
 from delphi.errors import BadInput
+from delphi.evidence.usage import total_usage
 from delphi.portfolio.backtest import caveats, scoring, statement
 from delphi.portfolio.backtest.checkpoints import Checkpoints
 from delphi.portfolio.backtest.decisions import STRATEGY, Day, decide
 from delphi.portfolio.backtest.market import Market, read_market
 from delphi.portfolio.backtest.result import BacktestData
 from delphi.portfolio.backtest.terms import Terms
-from delphi.portfolio.manager.hearings import Bench, Heard, hear, total_usage
+from delphi.portfolio.manager.hearings import Bench, Heard, hear
 from delphi.portfolio.manager.rulings import aim_of
 from delphi.portfolio.manager.seat import Manager
 from delphi.portfolio.risk import Limits, portfolio_risk

@@ -12,7 +12,8 @@ from delphi.errors import BadInput
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.note import Usage
 from delphi.evidence.record import TrackRecord
-from delphi.portfolio.manager.hearings import ROLES, Bench, checked_tickers, hear, total_usage
+from delphi.evidence.usage import total_usage
+from delphi.portfolio.manager.hearings import Bench, checked_tickers, hear
 from delphi.portfolio.manager.rulings import Ruling, aim_of, order_reason
 from delphi.portfolio.manager.seat import Manager
 from delphi.portfolio.risk import Allowance, Limits, Risk, allowances, portfolio_risk
@@ -20,8 +21,6 @@ from delphi.progress import Progress, unwatched
 from delphi.sources.bars import Bars
 from delphi.sources.prices import CURRENCY
 from engines.limits import Mandate, rebalance
-
-__all__ = ["ROLES", "Account", "Allocation", "Order", "Position", "allocate"]
 
 # The share of each order's value that is kept back for commission and slippage.
 COSTS = 0.001
@@ -73,14 +72,13 @@ def allocate(
     roster: Roster | None = None,
     by_regime: bool = False,
     record: TrackRecord | None = None,
-    workers: Workers | None = None,
     progress: Progress = unwatched,
 ) -> Allocation:
     """On the assignment's date, or that of the latest close. Other names and shorts are left, but take up room."""
     limits, bars = limits or Limits(), priced(assignment, checked_tickers(tickers))
     day = assignment.as_of or max(one.days[-1] for one in bars.values())
     bench = Bench(assignment, read_roster() if roster is None else roster, by_regime)
-    outcomes = (workers or Workers()).map(hear, [(one, [day]) for one in bars], bench, progress=progress, stage="Panel")
+    outcomes = Workers().map(hear, [(one, [day]) for one in bars], bench, progress=progress, stage="Panel")
     heard = {outcome.item[0]: outcome.result() for outcome in outcomes}
     allowed, warnings = allowances(bars, day, limits), [caveat for one in bars.values() for caveat in one.caveats]
     rulings = {}

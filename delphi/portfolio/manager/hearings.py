@@ -19,7 +19,6 @@ from delphi.sources.tickers import normalise_ticker
 ROLES = (ANALYST, MODERATOR, MANAGER)
 MOST_TICKERS = 600
 _NO_STATEMENTS = "none of its statements was public yet"
-_COUNTS = ("calls", "reasks", "cached", "input_tokens", "output_tokens", "withdrawn")
 
 
 @dataclass(frozen=True)
@@ -72,17 +71,6 @@ def checked_tickers(tickers: str | Iterable[str]) -> list[str]:
     if not 0 < len(names) <= MOST_TICKERS:
         raise BadInput(f"There are {len(names):,} tickers. Give from 1 to {MOST_TICKERS}.")
     return names
-
-
-def total_usage(parts: Sequence[Usage]) -> Usage:
-    costs = [one.cost for one in parts]
-    return parts[0].model_copy(
-        update={
-            **{name: sum(getattr(one, name) for one in parts) for name in _COUNTS},
-            "tokens_estimated": any(one.tokens_estimated for one in parts),
-            "cost": None if None in costs else round(sum(filter(None, costs)), 6),
-        }
-    )
 
 
 def _wordless(hearing: Hearing, votes: dict[object, Opinion]) -> Hearing:

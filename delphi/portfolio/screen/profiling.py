@@ -8,12 +8,12 @@ from pathlib import Path
 from delphi.batch import Workers
 from delphi.errors import DelphiError, SourceUnavailable
 from delphi.files import is_url, located, stamp
-from delphi.home import home
-from delphi.portfolio.screen.cache import ProfileCache, folder_stamp
+from delphi.files.memo import Memo
 from delphi.portfolio.screen.profile import Profile, profile_of, read_essentials
 from delphi.portfolio.screen.result import Skipped
 from delphi.progress import Progress
 from delphi.sources.feed import Feed
+from delphi.sources.folder_stamp import folder_stamp
 
 # A ticker or the absolute path or URL of a saved snapshot, and a day. With none, it is the subject's own last day.
 Wanted = tuple[str, date | None]
@@ -28,13 +28,13 @@ def profiles(
     wanted: Mapping[str, Sequence[date | None]], feed: Feed, workers: Workers, progress: Progress
 ) -> dict[Wanted, Profile | Skipped]:
     """The services have a cache of their own, and a fixture is quick to read."""
-    cache, of_folder = ProfileCache(home()), folder_stamp(feed.shelf.root) if feed.shelf else ""
+    cache, of_folder = Memo("screen", Profile), folder_stamp(feed.shelf.root) if feed.shelf else ""
     stamps = {subject: stamp(located(subject)) if is_saved(subject) else of_folder for subject in wanted}
     found: dict[Wanted, Profile | Skipped] = {}
     jobs = []
     for subject, days in wanted.items():
         for day in days:
-            if stamps[subject] and (known := cache.get(stamps[subject], subject, day)):
+            if stamps[subject] and (known := cache.get((stamps[subject], subject, day))):
                 found[subject, day] = known
         if unknown := [day for day in days if (subject, day) not in found]:
             jobs.append((subject, unknown))
@@ -45,7 +45,7 @@ def profiles(
         for day, result in zip(days, results, strict=True):
             found[subject, day] = result
             if stamps[subject] and isinstance(result, Profile):
-                cache.put(stamps[subject], subject, day, result)
+                cache.put((stamps[subject], subject, day), result)
     return found
 
 

@@ -16,9 +16,8 @@ STORED = Path(__file__).parents[2] / "stored" / "debate-v1-AAPL.json.gz"
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    monkeypatch.setenv("DELPHI_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
+def home(home):
+    return home
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from datetime import date
 import pytest
 
 import delphi
-from delphi.cli import main
 from delphi.journal.store import Journal
 from tests.acme import acme
 from tests.committee.panel.builders import market
@@ -14,11 +13,9 @@ from tests.journal.calls import call, month, outcome
 
 
 @pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("DELPHI_HOME", str(tmp_path / "home"))
+def cli(cli, home, tmp_path):
     (tmp_path / "ACME.json").write_text(acme(market=market(0.002)).to_json(), encoding="utf-8")
-    return lambda *words: (main(list(words)), *capsys.readouterr())
+    return cli
 
 
 def test_the_library_explains_a_panels_figure_as_the_command_does(cli):

@@ -5,9 +5,8 @@ from tests.portfolio.screen.market import saved
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    monkeypatch.setenv("DELPHI_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
+def home(home):
+    return home
 
 
 @pytest.fixture

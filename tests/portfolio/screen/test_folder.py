@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import delphi
-from delphi.portfolio.screen import cache, profiling
+from delphi.files import memo
+from delphi.portfolio.screen import profiling
 from tests.portfolio.screen.market import LIST, data_folder, firm, fridays, saved
 
 
@@ -58,7 +59,7 @@ def test_a_second_screen_measures_nothing_until_the_data_the_day_or_the_code_cha
     assert len(measured) == 6
     folder.prices("A", dict.fromkeys(fridays(), 1))
     assert delphi.screen(data=folder.root).ranked != first.ranked
-    monkeypatch.setattr(cache, "code_digest", lambda: "a later release")
+    monkeypatch.setattr(memo, "code_digest", lambda: "a later release")
     delphi.screen(data=folder.root)
     assert len(measured) == 12
 

@@ -1,0 +1,47 @@
+"""A screen as a CSV file, in which no cell can become a formula."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping
+
+from delphi.portfolio.screen.measures import Signal, measures
+from delphi.portfolio.screen.result import Ranked, ScreenData
+from delphi.terminal import printable
+
+# A spreadsheet runs a cell that opens with one of these, in its plain or its full-width form.
+_FORMULA_MARKS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def spreadsheet(screen: ScreenData) -> str:
+    """Figures are unrounded, and a missing one is an empty cell."""
+    served = (fact_id for one in measures() for fact_id in (one.fact, *one.instead.values(), one.otherwise))
+    facts = list(dict.fromkeys(filter(None, served)))
+    names = ["as_of", "status", "rank", "ticker", "name", "sector", "score", *Signal, "note", *facts]
+    out = io.StringIO()
+    # With its text in quotes, a cell stays whole in a spreadsheet that splits on semicolons too.
+    writer = csv.DictWriter(out, names, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    for row in _rows(screen):
+        writer.writerow({name: _inert(cell) for name, cell in row.items()} | {"as_of": str(screen.as_of)})
+    return out.getvalue()
+
+
+def _rows(screen: ScreenData) -> Iterator[Mapping[str, object]]:
+    yield from map(_ranked_row, screen.ranked)
+    yield from ({"status": "scored", **vars(one)} for one in screen.others)
+    yield from ({"status": "skipped", "ticker": one.ticker, "note": one.reason} for one in screen.skipped)
+
+
+def _ranked_row(one: Ranked) -> dict[str, object]:
+    row: dict[str, object] = {name: getattr(one, name) for name in ("rank", "ticker", "name", "sector", "score")}
+    row |= {"status": "top", "note": " ".join((one.explanation, *one.warnings))}
+    row |= {str(signal): score for signal, score in one.signals.items()}
+    return row | {mark.fact: one.facts[mark.fact].value for mark in one.measures}
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet set to semicolons reads a line as one cell up to the first of them, quoted or not."""
+    if not isinstance(cell, str):
+        return cell
+    parts = printable(" ".join(cell.split())).split(";")
+    return ";".join(f"'{part}" if part.lstrip(' "').startswith(_FORMULA_MARKS) else part for part in parts)

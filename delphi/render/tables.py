@@ -1,0 +1,44 @@
+"""A table of words, which a terminal and a page both show, and the figures in its cells."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from delphi.evidence.figures import write
+from delphi.render.columns import columns
+
+ABSENT = "–"
+_WIDTH = 116
+
+
+class Table(NamedTuple):
+    """`left` are the columns that hold words."""
+
+    title: str
+    head: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    left: Sequence[int] = (0,)
+
+
+def figure(value: float | None, unit: str = "fraction") -> str:
+    return ABSENT if value is None else write(value, unit, estimate=False)
+
+
+def signed(score: float | None, places: int = 2) -> str:
+    if score is None:
+        return ABSENT
+    return f"{score:+.{places}f}".replace("-", "−") if round(score, places) else f"{0:.{places}f}"
+
+
+def table_lines(shown: Iterable[Table]) -> Iterator[str]:
+    """Each table that has rows, after an empty line."""
+    for table in shown:
+        if table.rows:
+            yield from ("", table.title, *columns([table.head, *table.rows], table.left), *wrapped(table.note))
+
+
+def wrapped(sentences: str) -> list[str]:
+    return textwrap.wrap(
+        sentences, _WIDTH, initial_indent="  ", subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
