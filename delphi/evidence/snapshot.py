@@ -192,6 +192,10 @@ class Gap(Frozen):
     warning: bool = False
 
 
+def statements_gap(reason: str, *, warning: bool = False) -> Gap:
+    return Gap(topic="statements", reason=reason, warning=warning)
+
+
 class Snapshot(Frozen):
     """Everything a note may draw on. It refuses anything that became known after `as_of`."""
 

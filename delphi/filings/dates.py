@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+from delphi.months import MONTHS
+
+_MONTHS = tuple(name[:3].lower() for name in MONTHS)
 _ENDINGS = "uary|ruary|ch|il|e|y|ust|t|tember|ober|ember"
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:{_ENDINGS})?\.?"
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)(?!\d)"

@@ -101,7 +101,7 @@ def _suggestion(name: str, method: Approach) -> str:
     )
     if not close:
         tables = dict.fromkeys(f"[{key.partition('.')[0]}]" for key in KEYS[method])
-        return f"The tables are {', '.join(tables)} and [note]; docs/own-model.md lists their keys."
+        return f"The tables are {', '.join(tables)} and [note]; docs/api.md lists their keys."
     table, _, key = close[0].rpartition(".")
     return f"Did you mean {key}, {f'under [{table}]' if table else 'above the first table'}?"
 

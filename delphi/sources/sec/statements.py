@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
-from delphi.evidence.snapshot import Gap, Kind
+from delphi.evidence.snapshot import Gap, Kind, statements_gap
 from delphi.evidence.statements import BALANCES, FLOWS, YEAR_END_LINES, Line, Period, Statements
 from delphi.sources.sec.accounts import Accounts
 from delphi.sources.sec.balances import balance_dates, balance_sheet, years_earlier
@@ -80,41 +80,45 @@ def statement_gaps(
     yield from _age_gaps(accounts, newest, as_of)
     failed = {check.failure: check for check in check_identities(accounts, years) if not check.passed}
     for check in failed.values():
-        yield _gap(f"The statements to {check.end} fail a check: {check.failure}.", warning=True)
+        yield statements_gap(f"The statements to {check.end} fail a check: {check.failure}.", warning=True)
     for split in splits:
         if split.is_spin_off and end < split.day <= as_of:
             reason = f"A business was spun off on {split.day}, after the latest statements, which may still include it."
-            yield _gap(reason, warning=True)
+            yield statements_gap(reason, warning=True)
     if not years:
-        yield _gap("No income or cash flow statement is on file, so there is only a balance sheet.")
+        yield statements_gap("No income or cash flow statement is on file, so there is only a balance sheet.")
     elif latest is None:
-        yield _gap("No annual report is on file yet, so there are only quarters and no full year.")
+        yield statements_gap("No annual report is on file yet, so there are only quarters and no full year.")
     elif end < newest:
         restated = len(years) > 1 and Flows(accounts).comparative_restated(years[-2], years[-1].reported)
         cause = (
             "Last year's quarters were restated after the annual report" if restated else "Some quarters are missing"
         )
-        yield _gap(f"{cause}, so the trailing figures are for the twelve months to {end}, not {newest}.", warning=True)
+        yield statements_gap(
+            f"{cause}, so the trailing figures are for the twelve months to {end}, not {newest}.", warning=True
+        )
     elif latest.end > statements.years[-1].end and Flows(accounts).trailing_mixes_bases(*years[-2:]):
         reason = "Last year's quarters were recast after the annual report, so the twelve months mix two bases."
-        yield _gap(reason, warning=True)
+        yield statements_gap(reason, warning=True)
     if statements.years and len(statements.years) < sum(year.reported == 4 for year in years):
-        yield _gap(f"Years before {statements.years[0].label} are left out: they were never recast to today's basis.")
+        yield statements_gap(
+            f"Years before {statements.years[0].label} are left out: they were never recast to today's basis."
+        )
     for reason, warning in line_doubts(latest, statements.balance, accounts, years):
-        yield _gap(reason, warning=warning)
+        yield statements_gap(reason, warning=warning)
 
 
 def _age_gaps(accounts: Accounts, end: date, as_of: date) -> Iterator[Gap]:
     if as_of - end <= STALE_AFTER:
         return
     if accounts.book.filings()[-1].form.startswith(("20-F", "40-F")) and as_of - end <= _YEARLY_STALE_AFTER:
-        yield _gap(f"The company files yearly, so its statements are older than a quarterly filer's: they end {end}.")
+        yield statements_gap(
+            f"The company files yearly, so its statements are older than a quarterly filer's: they end {end}."
+        )
     else:
-        yield _gap(f"The latest figures on file are for the period to {end}, so the statements are old.", warning=True)
-
-
-def _gap(reason: str, *, warning: bool = False) -> Gap:
-    return Gap(topic="statements", reason=reason, warning=warning)
+        yield statements_gap(
+            f"The latest figures on file are for the period to {end}, so the statements are old.", warning=True
+        )
 
 
 def _on_one_basis(accounts: Accounts, years: list[FiscalYear]) -> list[FiscalYear]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
 
-from delphi.evidence.snapshot import Gap, Snapshot
+from delphi.evidence.snapshot import Gap, Snapshot, statements_gap
 from delphi.evidence.statements import Breakdown, Line, Period, Statements
 from delphi.sources.user.accounts import listed
 from delphi.sources.user.corrections import Books, Change
@@ -58,19 +58,19 @@ def coverage_gaps(books: Books, statements: Statements, base: Statements | None,
         spans = sorted(span for span in books.lines if bool(span.months) == is_flow)
         if latest is None:
             if not base:
-                yield _gap(f"{books.file} gives no whole {noun}.")
+                yield statements_gap(f"{books.file} gives no whole {noun}.")
             continue
         if spans[-1].end > latest.end and spans[-1] not in books.on_file:
-            yield _gap(
+            yield statements_gap(
                 f"The figures to {spans[-1].end} are too few for a whole {noun}, so those to {latest.end} are used."
             )
         if Span(latest.end, 12 * is_flow) not in books.on_file:
             earlier = [span for span in spans if span.end < latest.end and span.months == 12 * is_flow]
             yield from _lost_lines(latest, [line for span in earlier[-1:] for line in books.lines[span]], noun)
     if ttm and Span(ttm.end, 12) not in books.on_file and as_of - ttm.end > STALE_AFTER:
-        yield _gap(f"The latest twelve months on file ended on {ttm.end}, so the statements are old.")
+        yield statements_gap(f"The latest twelve months on file ended on {ttm.end}, so the statements are old.")
     if balance and Span(balance.end) not in books.on_file and Line.DEBT not in balance.lines:
-        yield _gap("No borrowings were found in the latest balance sheet.")
+        yield statements_gap("No borrowings were found in the latest balance sheet.")
 
 
 def outdated(base: Snapshot, statements: Statements, books: Books) -> tuple[dict[str, Any], list[Gap]]:
@@ -102,8 +102,4 @@ def outdated(base: Snapshot, statements: Statements, books: Books) -> tuple[dict
 def _lost_lines(latest: Period, earlier: list[Line], noun: str) -> Iterator[Gap]:
     if lost := [in_words(line) for line in Line if line in earlier and line not in latest.lines]:
         reason = f"These lines are known for an earlier date but not for the {noun} to {latest.end}: {listed(lost)}."
-        yield _gap(reason, warning=bool({Line.DEBT, Line.CASH} & {*earlier} - latest.lines.keys()))
-
-
-def _gap(reason: str, *, warning: bool = False) -> Gap:
-    return Gap(topic="statements", reason=reason, warning=warning)
+        yield statements_gap(reason, warning=bool({Line.DEBT, Line.CASH} & {*earlier} - latest.lines.keys()))

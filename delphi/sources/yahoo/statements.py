@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from delphi.evidence.snapshot import Gap
+from delphi.evidence.snapshot import Gap, statements_gap
 from delphi.evidence.source import Figure, Reading, Source
 from delphi.evidence.statements import YEAR_END_LINES, Line, Period, Statements
 from delphi.sources.rulebooks import rulebook
@@ -72,26 +72,34 @@ def build_statements(profile: Profile, currency: str, *, financial: bool) -> Sta
 
 def statement_gaps(statements: Statements, as_of: date) -> Iterator[Gap]:
     ttm, balance = statements.ttm or statements.years[-1], statements.balance
-    yield _gap("The statements are Yahoo Finance's digest of the accounts, and may include later restatements.")
+    yield statements_gap(
+        "The statements are Yahoo Finance's digest of the accounts, and may include later restatements."
+    )
     if as_of - ttm.end > _STALE_AFTER:
-        yield _gap(f"The latest twelve months on file ended on {ttm.end}, so the statements are old.", warning=True)
+        yield statements_gap(
+            f"The latest twelve months on file ended on {ttm.end}, so the statements are old.", warning=True
+        )
     operating, cash_flow = ttm.lines.get(Line.OPERATING_INCOME), ttm.lines.get(Line.OPERATING_CASH_FLOW)
     if operating and operating.source.readings[0].tag != rulebook("yahoo")["income"]["operating_income"][0]:
-        yield _gap("Operating income is Yahoo Finance's measure, which leaves out special charges.")
+        yield statements_gap("Operating income is Yahoo Finance's measure, which leaves out special charges.")
     if cash_flow and cash_flow.source.detail == _STAND_IN:
-        yield _gap("Quarterly cash flows are not on file, so those of the last fiscal year stand in.")
+        yield statements_gap("Quarterly cash flows are not on file, so those of the last fiscal year stand in.")
     if balance is None:
-        yield _gap("No balance sheet is on file.")
+        yield statements_gap("No balance sheet is on file.")
         return
     if as_of - balance.end > _STALE_AFTER >= as_of - ttm.end:
-        yield _gap(f"The latest balance sheet on file is of {balance.end}, so cash and debt are old.", warning=True)
+        yield statements_gap(
+            f"The latest balance sheet on file is of {balance.end}, so cash and debt are old.", warning=True
+        )
     if Line.DEBT not in balance.lines:
-        yield _gap("No borrowings were found in the latest balance sheet.")
+        yield statements_gap("No borrowings were found in the latest balance sheet.")
     if {Line.ASSETS, Line.LIABILITIES, Line.EQUITY} <= balance.lines.keys():
         claims = (Line.LIABILITIES, Line.EQUITY, Line.MINORITIES)
         total = sum(figure.value for line, figure in balance.lines.items() if line in claims)
         if abs(total / balance.lines[Line.ASSETS].value - 1) > _IDENTITY_TOLERANCE:
-            yield _gap("Liabilities and equity do not add up to the assets on the latest balance sheet.", warning=True)
+            yield statements_gap(
+                "Liabilities and equity do not add up to the assets on the latest balance sheet.", warning=True
+            )
 
 
 @dataclass(frozen=True)
@@ -210,7 +218,3 @@ def _is_before(earlier: date, later: date, months: int) -> bool:
 
 def _before(ends: Iterable[date], later: date, months: int) -> date | None:
     return next((end for end in ends if _is_before(end, later, months)), None)
-
-
-def _gap(reason: str, *, warning: bool = False) -> Gap:
-    return Gap(topic="statements", reason=reason, warning=warning)
