@@ -53,7 +53,7 @@ def _sentences(standing: Standing, marks: Sequence[Mark], facts: Facts, criteria
     elif not notable:
         yield "No signal stands out from the other companies'."
     if 0 < len(alone) < len(marks):
-        yield f"No like company is here to compare its {listed(alone)} with, so that counts as average."
+        yield f"With no other name to compare, it counts as average on {listed(alone)}."
     for signal in Signal:
         if criteria.weights[signal] and signal not in standing.signals:
             yield f"It has no {signal} signal, so that weight is shared among the others."

@@ -31,7 +31,7 @@ def test_a_measure_with_nothing_to_compare_it_with_says_so(screen):
     maker = firm("C")
     maker = maker.model_copy(update={"company": maker.company.model_copy(update={"finance_arm": True})})
     said = {one.ticker: one.explanation for one in screen(firm("A"), firm("B"), maker).ranked}
-    assert "No like company is here to compare its book-to-price ratio with" in said["C"]
+    assert "With no other name to compare, it counts as average on book-to-price ratio." in said["C"]
     assert "compare" not in said["A"]
 
 
