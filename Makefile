@@ -7,6 +7,8 @@ MODEL ?= SmolLM2-135M-Instruct
 BENCH := $(BIN)/python -m benchmarks
 export DELPHI_LOCAL_MODELS ?= $(CURDIR)/.models
 export DELPHI_TOOLS ?= $(CURDIR)/.tools
+# Without its bytecode, each process would compile all of Delphi again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: note test tools tool-test lint examples install-check release-check
 .PHONY: bench bench-loop bench-scale replay committee fuzz universe valuation search guard local-model fixtures

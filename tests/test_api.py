@@ -13,10 +13,8 @@ from delphi.sources.saved import saved_snapshot
 from tests.acme import acme, run
 
 STORED = Path(__file__).parent / "stored"
-OTHERS = [
-    *("ABBV", "ADBE", "AVGO", "COST", "CSX", "DAL", "ETN", "HCA", "JNJ", "KO"),
-    *("LIN", "LLY", "LOW", "MCD", "META", "NFLX", "ORCL", "PG", "TXN", "WMT"),
-]
+# `make universe` does the same for every company on file.
+OTHERS = ["ABBV", "COST", "CSX", "DAL", "JNJ", "KO", "LLY", "PG", "WMT"]
 
 
 def test_a_saved_note_loads_as_it_was(nvda, tmp_path):
