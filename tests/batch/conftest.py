@@ -7,7 +7,6 @@ import pytest
 from delphi.batch import Workers
 from tests.acme import acme
 from tests.batch.servers import dask_cluster, missing, s3_server
-from tests.cli.conftest import cli as cli
 
 _folders = itertools.count()
 
