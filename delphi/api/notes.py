@@ -15,6 +15,7 @@ from delphi.desk.assignment import Assignment, Options, Sources, check_date
 from delphi.errors import BadInput
 from delphi.evidence.exhibits import Exhibited
 from delphi.evidence.fact import Fact
+from delphi.evidence.json_text import indented
 from delphi.evidence.note import AuditReport, NoteData, State, Usage
 from delphi.evidence.own_model import ModelValue
 from delphi.evidence.snapshot import Snapshot
@@ -116,6 +117,9 @@ class Note(NoteData):
 class OwnValue(ModelValue):
     """What a model file is worth. Its fields are those of its JSON, and it prints as the forecast and the bridge."""
 
+    def to_json(self) -> str:
+        return indented(self.to_document())
+
     def __str__(self) -> str:
         return valuation(self)
 
@@ -124,6 +128,9 @@ class OwnValue(ModelValue):
 
 class Diff(Update):
     """What changed between two notes. Its fields are those of its JSON, and it prints as the earnings update."""
+
+    def to_json(self) -> str:
+        return indented(self.to_document())
 
     def __str__(self) -> str:
         return earnings_update(self)

@@ -80,3 +80,12 @@ def test_the_manual_lists_every_key():
         table, _, key = name.rpartition(".")
         rows = [row for row in MANUAL.splitlines() if row.startswith(f"| `[{table}]`" if table else "| ")]
         assert any(f"`{key}`" in row for row in rows), name
+
+
+def test_a_value_and_a_diff_give_the_json_that_their_commands_print(cli, nvda):
+    nvda.save(".", ["json"])
+    cli("assumptions", "NVDA", "--out", "nvda.toml")
+    assert json.loads(delphi.value("nvda.toml").to_json()) == json.loads(cli("value", "nvda.toml", "--json")[1])
+    assert json.loads(delphi.diff(nvda, nvda).to_json()) == json.loads(
+        cli("diff", "NVDA.json", "NVDA.json", "--json")[1]
+    )
