@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from delphi.audit import audit_evidence
+from delphi.audit.figures import checksum_findings
 from delphi.committee.panel import tally
 from delphi.committee.panel.moderator import KEPT
-from delphi.committee.panel.result import Hearing
+from delphi.committee.panel.result import Hearing, PanelData
 from delphi.evidence.note import AuditReport, Finding
 from delphi.evidence.references import Evidence
 
@@ -17,6 +18,8 @@ def audit_panel(
     own = [
         Finding(check="call", place=place, message="it does not follow from the opinions") for place in _strays(hearing)
     ]
+    if isinstance(hearing, PanelData):
+        own += checksum_findings(hearing.checksum, hearing.expected_checksum())
     return audit_evidence(hearing, evidence, hearing.as_of, own, sources=sources, fetched_again=live)
 
 

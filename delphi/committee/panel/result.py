@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -20,6 +20,7 @@ from delphi.evidence.passage import Passage
 from delphi.evidence.record import AnalystRecord
 from delphi.evidence.references import Evidence
 from delphi.evidence.snapshot import Company
+from delphi.hashing import checksum_of
 
 DISCLAIMER = "This is not investment advice. It was produced by software from public data, and forecasts no price."
 ANALYST, MODERATOR = "Analyst", "Moderator"
@@ -174,6 +175,7 @@ class PanelData(Hearing):
     disclaimer: str
     audit: AuditReport
     usage: Usage
+    checksum: str = ""
     facts: dict[str, Fact]
     absent: dict[str, str]
 
@@ -192,6 +194,12 @@ class PanelData(Hearing):
 
     def calls(self) -> tuple[Call, ...]:
         return self.calls_on(self.evidence, self.usage.roles.get(ANALYST, self.usage.mind))
+
+    def expected_checksum(self) -> str:
+        """Covers all but the figures that the audit recomputes, and leaves out defaults, as a note's does."""
+        recomputed: dict[str, Any] = {"checksum": True}
+        recomputed["facts"] = {fact_id: {"value"} for fact_id, fact in self.facts.items() if fact.formula}
+        return checksum_of(self.model_dump(mode="json", exclude_defaults=True, exclude=recomputed))
 
     def to_document(self) -> dict[str, object]:
         """A fact leaves out what it lacks, as in a note."""

@@ -83,7 +83,7 @@ class SeatedPanel:
         if not audit.passed:
             raise AuditFailed(f"The audit stopped the panel on {hearing.ticker}: {audit.findings[0]}.")
         log.info("The panel gave %d opinions on %s", len(hearing.opinions), hearing.ticker)
-        return PanelData(
+        panel = PanelData(
             **vars(hearing),
             origin=dossier.snapshot.origin,
             disclaimer=DISCLAIMER,
@@ -92,6 +92,7 @@ class SeatedPanel:
             facts=facts,
             absent={one.fact: sheet.why_missing(one.fact) for one in readings if not one.bucket},
         )
+        return panel.model_copy(update={"checksum": panel.expected_checksum()})
 
     def _suited(self, regime: Regime | None) -> Roster:
         return {key: persona for key, persona in self.roster.items() if regime in persona.regimes}
