@@ -122,7 +122,7 @@ def test_the_key_reaches_no_file(command, server, tmp_path, key):
     command("--format", "json,html,md")
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert key in json.dumps(server.requests[0].headers)
-    assert {path.parent.name for path in files} == {"out", "replies"}
+    assert {path.parent.name for path in files} == {"inbox", "out", "replies"}
     assert not any(key in path.read_text(encoding="utf-8") for path in files)
 
 

@@ -53,7 +53,10 @@ def test_a_documents_text_stays_text(research, server, tmp_path):
 
 @pytest.mark.parametrize("context", [4096, 8192])
 def test_every_request_fits_the_context_with_its_reply(research, server, data_dir, context):
-    assert research("llamacpp/any", "NVDA", data=data_dir, context=context).status == "published"
+    assert (
+        research("llamacpp/any", "NVDA", data=data_dir, peers=["AMD", "AVGO", "TXN"], context=context).status
+        == "published"
+    )
     assert all(request.tokens + request.body["max_tokens"] <= context for request in server.requests)
     assert any("<passage" in request.prompt for request in server.requests)
 
@@ -131,7 +134,7 @@ def test_anonymising_hides_names_and_dates(research, server, ticker, brands):
 
 
 def test_anonymising_hides_them_in_the_filing_too_and_the_reader_gets_the_original(research, server, data_dir):
-    note = research(subject="GOOGL", data=data_dir, anonymise=True)
+    note = research(subject="GOOGL", data=data_dir, peers=["META"], anonymise=True)
     assert_anonymous(note, server, "Google", "YouTube", "Waymo", "Gemini")
     assert "[name]" in everything_sent(server)
     assert "[name]" not in note.to_json()
