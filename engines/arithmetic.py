@@ -59,7 +59,7 @@ def growth_rates(series: Sequence[float]) -> tuple[float, ...]:
     """Each value / the one before − 1."""
     require_all_finite(series=series)
     pairs = pairwise(_sample(series, 2))
-    return tuple(now / prior - 1 if min(prior, now) > 0 else growth(now, prior) for prior, now in pairs)
+    return tuple(now / prior - 1 if prior > 0 and now > 0 else growth(now, prior) for prior, now in pairs)
 
 
 @checked

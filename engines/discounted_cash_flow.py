@@ -196,7 +196,7 @@ def check_paths(revenue: float, years: Sequence[Year], terminal: Terminal) -> No
 def _is_usual(y: Year) -> bool:
     """Well inside every limit. A grid checks hundreds of years, and naming each field would take most of its time."""
     return (
-        set(map(type, vars(y).values())) == {float}
+        {float}.issuperset(map(type, vars(y).values()))
         and -1 < y.growth < 1e3
         and -1e3 < y.margin < 1
         and 0 <= y.tax_rate < 1

@@ -26,7 +26,7 @@ def require_finite(**values: float) -> None:
 def require_all_finite(**series: Iterable[float]) -> None:
     for name, values in series.items():
         # A year of closes is checked many times over, and plain floats can be passed in one sweep.
-        if type(values) is list and set(map(type, values)) == {float} and math.isfinite(sum(values)):
+        if type(values) is list and {float}.issuperset(map(type, values)) and math.isfinite(sum(values)):
             continue
         for value in values:
             _finite(name, value)

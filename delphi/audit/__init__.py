@@ -8,6 +8,7 @@ from delphi.audit.call import call_findings
 from delphi.audit.claims import claim_findings, condition_findings
 from delphi.audit.figures import checksum_findings, date_findings, figure_findings, source_findings
 from delphi.evidence.claim import claims_in
+from delphi.evidence.fact import Facts
 from delphi.evidence.note import AuditReport, Finding, NoteData
 from delphi.evidence.references import Evidence
 from delphi.evidence.snapshot import Snapshot
@@ -41,7 +42,7 @@ def audit_evidence(
 def audit(note: NoteData, snapshot: Snapshot | None = None, *, fetched_again: bool = False) -> AuditReport:
     """Check a note against itself and, given a snapshot, against its sources."""
     own = [*checksum_findings(note.checksum, note.expected_checksum()), *condition_findings(note), *call_findings(note)]
-    sources = _sources(snapshot) if snapshot else None
+    sources = _sources(snapshot, note.facts) if snapshot else None
     return audit_evidence(note, note.evidence, note.as_of, own, sources=sources, fetched_again=fetched_again)
 
 
@@ -53,5 +54,7 @@ def audit_again(note: NoteData, snapshot: Snapshot | None = None) -> AuditReport
     return audit(note, snapshot, fetched_again=snapshot is not None and snapshot.origin == "live")
 
 
-def _sources(snapshot: Snapshot) -> Evidence:
-    return Evidence(snapshot.company.name, open_ledger(snapshot).facts, {one.id: one for one in snapshot.passages})
+def _sources(snapshot: Snapshot, stored: Facts) -> Evidence:
+    """A stored fact is taken over only where the snapshot gives the very same value and source."""
+    facts = open_ledger(snapshot, alike=stored).facts
+    return Evidence(snapshot.company.name, facts, {one.id: one for one in snapshot.passages})

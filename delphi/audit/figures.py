@@ -18,11 +18,13 @@ FLEETING = ("consensus.", "news.", "posts.", "vendor.")
 
 def agree(stored: object, expected: object) -> bool:
     """Equal, to within the tolerance where they hold numbers."""
+    if stored == expected:
+        return True
     if isinstance(stored, float) and isinstance(expected, float):
         return math.isclose(stored, expected, rel_tol=TOLERANCE, abs_tol=TOLERANCE**1.5)
     if isinstance(stored, tuple) and isinstance(expected, tuple):
         return len(stored) == len(expected) and all(map(agree, stored, expected))
-    return stored == expected
+    return False
 
 
 def figure_findings(facts: Facts) -> Iterator[Finding]:
@@ -31,8 +33,7 @@ def figure_findings(facts: Facts) -> Iterator[Finding]:
         if fault := _fault(fact, facts, calculator):
             yield Finding(check="figure", place=fact_id, message=fault)
     # A ledger writes a fact after its inputs, and facts in that order can hold no cycle.
-    written = {fact_id: place for place, fact_id in enumerate(facts)}
-    if all(written.get(one, -1) < written[fact_id] for fact_id, fact in facts.items() for one in fact.inputs or ()):
+    if _in_order(facts):
         return
     try:
         TopologicalSorter({fact_id: fact.inputs or () for fact_id, fact in facts.items()}).prepare()
@@ -69,12 +70,22 @@ def source_findings(evidence: Evidence, sources: Evidence, fetched_again: bool) 
             yield Finding(check="citation", place=passage_id, message="the sources do not hold this passage")
 
 
+def _in_order(facts: Facts) -> bool:
+    written: set[str] = set()
+    for fact_id, fact in facts.items():
+        if fact.inputs and not written.issuperset(fact.inputs):
+            return False
+        written.add(fact_id)
+    return True
+
+
 def _fault(fact: Fact, facts: Facts, calculator: Calculator) -> str | None:
     expected: object = fact.value
     if fact.formula and (fact.formula.name, fact.formula.version) not in REGISTRY:
         return f"its formula, {fact.formula.name} version {fact.formula.version}, is unknown"
-    if lacking := fact.inputs and [one for one in fact.inputs if one not in facts]:
-        return f"its input {lacking[0]} is missing"
+    for needed in fact.inputs or ():
+        if needed not in facts:
+            return f"its input {needed} is missing"
     try:
         if fact.formula:
             expected = calculator.run(fact.formula, fact.inputs or ())

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from datetime import date, timedelta
 from enum import StrEnum
+from functools import lru_cache
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, Field, model_validator
@@ -16,6 +17,9 @@ from delphi.evidence.references import Evidence
 from delphi.hashing import checksum_of
 
 MAX_COMMENT = 4000
+_SIGNS = {"bullish": 1, "neutral": 0, "bearish": -1}
+# A track record asks each call for its month and its holding, and a panel's calls all share them.
+_REMEMBERED = 8192
 BACKDATED_AFTER = timedelta(days=7)
 # A label is also a column of the journal, and PostgreSQL's text holds no NUL.
 Label = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$", max_length=500)]
@@ -31,7 +35,7 @@ class Direction(StrEnum):
 
     @property
     def sign(self) -> int:
-        return {"bullish": 1, "neutral": 0, "bearish": -1}[self]
+        return _SIGNS[self]
 
     def is_right(self, excess: float) -> bool:
         """Whether a return over the index bears it out. A neutral call takes no side, so leave it out of a hit rate."""
@@ -148,7 +152,7 @@ class Call(Frozen):
 
     @property
     def month(self) -> str:
-        return self.as_of.isoformat()[:7]
+        return _month(self.as_of)
 
     @property
     def company(self) -> str:
@@ -157,7 +161,7 @@ class Call(Frozen):
 
     @property
     def holding(self) -> Holding:
-        return Holding(self.ticker, self.as_of, self.as_of + timedelta(DAYS_TO_MATURE[self.kind]))
+        return _holding(self.ticker, self.as_of, self.kind)
 
     @property
     def verdict(self) -> str:
@@ -224,6 +228,16 @@ class Review(Frozen):
     comment: str = Field(default="", max_length=MAX_COMMENT)
     reviewer: Label
     reviewed_at: AwareDatetime
+
+
+@lru_cache(_REMEMBERED)
+def _month(day: date) -> str:
+    return day.isoformat()[:7]
+
+
+@lru_cache(_REMEMBERED)
+def _holding(ticker: str, day: date, kind: CallKind) -> Holding:
+    return Holding(ticker, day, day + timedelta(DAYS_TO_MATURE[kind]))
 
 
 def company_key(ticker: str, cik: int | None) -> str:

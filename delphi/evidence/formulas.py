@@ -82,10 +82,11 @@ class Calculator:
         if result is None:
             engine = REGISTRY[formula.name, formula.version]
             result = self._results[call] = engine(**self._bound(engine, formula.parameters, inputs))
-        field, _, key = (formula.output or "").partition(".")
-        result = getattr(result, field) if field else result
-        value: Value = result[key] if key else result
-        return value if isinstance(value, tuple) else float(value)
+        if formula.output:
+            field, _, key = formula.output.partition(".")
+            result = getattr(result, field) if field else result
+            result = result[key] if key else result
+        return result if isinstance(result, tuple) else float(result)
 
     def _bound(self, engine: Engine, parameters: tuple[str, ...], inputs: tuple[str, ...]) -> dict[str, object]:
         if len(parameters) != len(inputs):

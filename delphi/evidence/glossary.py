@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 # Every note uses much the same thousand or two ids.
-_REMEMBERED = 8192
+REMEMBERED_IDS = 8192
 _VARIANTS = {
     "prior": "year-earlier {}",
     "floor": "floor on the {}",
@@ -27,13 +27,13 @@ class Term(NamedTuple):
     phrase: str | None = None
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(REMEMBERED_IDS)
 def scope_of(fact_id: str) -> str:
     """`peer.AMD` for `peer.AMD.revenue`, and `ttm` for `ttm.revenue.prior`."""
     return _split(fact_id)[0].rpartition(".")[0]
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(REMEMBERED_IDS)
 def term(fact_id: str, qualifier: str | None) -> Term:
     """The entry for the whole id or, failing that, for its last part. A qualifier goes before the label."""
     stem, variant = _split(fact_id)

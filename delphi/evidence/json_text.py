@@ -8,7 +8,7 @@ from delphi.evidence.frozen import Frozen
 
 # Where the two write a float differently: 1e-7 for 1e-07, and 0.00001 for 1e-05. Indented, a number ends its line,
 # and a string, which holds no line break, ends in a quotation mark.
-_DIFFERS = (re.compile(rb"e[-+]?\d+(?=,?\n)"), re.compile(rb"0\.0000\d+(?=,?\n)"))
+_DIFFERS = (re.compile(rb"e[-+\d]\d*(?<=\d)(?=,?\n)"), re.compile(rb"0\.0000\d+(?=,?\n)"))
 
 
 def indented(document: Frozen | dict[str, object]) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from datetime import date
-from functools import cache
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -11,13 +11,12 @@ from delphi.evidence.currency import major
 from delphi.evidence.fact import Assumption, AssumptionKind, Fact, Facts, Value
 from delphi.evidence.figures import write
 from delphi.evidence.formulas import Argument, Calculator, Engine, record_call
-from delphi.evidence.glossary import scope_of, term
+from delphi.evidence.glossary import REMEMBERED_IDS, Term, scope_of, term
 from delphi.evidence.source import Figure, Source
 from engines import EngineError
 
 # A model file is written to twelve digits, so a figure left as it was exported comes back this close.
 _UNCHANGED = 1e-10
-_BLANK = dict.fromkeys(Fact.model_fields)
 
 
 class Override(NamedTuple):
@@ -133,7 +132,7 @@ class Ledger:
         return self._append(fact_id, value, inputs=inputs, formula=formula)
 
     def miss(self, fact_id: str, reason: str) -> None:
-        if not self.admit([fact_id]) or fact_id not in self._overrides:
+        if fact_id not in self._overrides or not self.admit([fact_id]):
             self._absent[fact_id] = reason
 
     def unused_overrides(self) -> list[str]:
@@ -157,8 +156,7 @@ class Ledger:
             return
         scope = scope_of(fact_id)
         qualifier, scope_period = self._scopes.get(scope, (None, None))
-        label, unit, phrase = term(fact_id, qualifier)
-        unit = _units(*self.currencies(scope)).get(unit, unit)
+        label, unit, phrase = _term_in(fact_id, qualifier, self.currencies(scope))
         if isinstance(given, Override):
             if given.value is None:
                 self._absent[fact_id] = f"it is switched off in {given.place}"
@@ -170,19 +168,23 @@ class Ledger:
             value, lineage = given, _overridden("Set by the user.")
         period = period or (None if fact_id.endswith(".prior") else scope_period)
         fields = {"value": value, "unit": unit, "label": label, "phrase": phrase, "period": period, **lineage}
+        # A fact has just one lineage, so a twin that agrees on these fields has no others.
         twin = self._alike.get(fact_id)
-        self._facts[fact_id] = twin if twin and vars(twin) == _BLANK | fields else Fact(**fields)
+        self._facts[fact_id] = twin if twin and fields.items() <= vars(twin).items() else Fact.model_validate(fields)
         self._absent.pop(fact_id, None)
 
 
-@cache
-def _units(reporting: str, quote: str) -> dict[str, str]:
-    return {
+@lru_cache(REMEMBERED_IDS)
+def _term_in(fact_id: str, qualifier: str | None, currencies: tuple[str, str]) -> Term:
+    """The glossary's entry, with a unit of money spelt out."""
+    (label, unit, phrase), (reporting, quote) = term(fact_id, qualifier), currencies
+    units = {
         "money": reporting,
         "quoted_money": major(quote),
         "per_share": f"{quote}/share",
         "exchange": f"{reporting} per {major(quote)}",
     }
+    return Term(label, units.get(unit, unit), phrase)
 
 
 def _overridden(reason: str) -> dict[str, Any]:

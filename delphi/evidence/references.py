@@ -122,8 +122,10 @@ def runs(text: str, evidence: Evidence) -> list[Run]:
                 before[: article.start()],
                 first._replace(text=("O" if article[0][0].isupper() else "o") + first.text[1:]),
             )
-        ending = "n " if _TAKES_AN.match("".join(run.text for run in (first, *rest))) else " "
-        result += [Run(_INDEFINITE.sub(rf"\1{ending}", before)), first, *rest]
+        if article := _INDEFINITE.search(before):
+            ending = "n " if _TAKES_AN.match("".join(run.text for run in (first, *rest))) else " "
+            before = before[: article.end(1)] + ending + before[article.end() :]
+        result += [Run(before), first, *rest]
         position = match.end()
     return [run for run in (*result, Run(text[position:])) if run.text]
 
@@ -143,10 +145,11 @@ def _written_out(reference: Reference, evidence: Evidence) -> Iterator[Run]:
         return
     fact, other_id = evidence.facts[first], reference.needs[-1]
     other = evidence.facts[other_id]
-    level = written(fact) == written(other)
     if reference.form == "value":
         yield from _named(first, fact, fact.phrase)
-    elif reference.form == "compare":
+        return
+    level = written(fact) == written(other)
+    if reference.form == "compare":
         yield from _named(first, fact)
         relation = "in line with" if level else "above" if fact.number > other.number else "below"
         yield Run(f" is {relation} {'' if other.label.startswith('our ') else 'the '}")

@@ -33,6 +33,7 @@ class Conviction(StrEnum):
 
 
 STRENGTH = {Conviction.LOW: 1 / 3, Conviction.MEDIUM: 2 / 3, Conviction.HIGH: 1.0}
+_SIGNS = {Stance(one): one.sign for one in Direction}
 # As the journal scores them: a chance of 55%, 60% or 65% of being right over a month.
 _CONFIDENCE = {Conviction.LOW: 0.1, Conviction.MEDIUM: 0.2, Conviction.HIGH: 0.3}
 
@@ -89,7 +90,7 @@ class Opinion(Frozen):
 
     @property
     def vote(self) -> float:
-        return Direction(self.direction).sign * STRENGTH[self.conviction] if self.conviction else 0.0
+        return _SIGNS[self.direction] * STRENGTH[self.conviction] if self.conviction else 0.0
 
 
 class Market(Frozen):
