@@ -48,7 +48,7 @@ def profile_of(snapshot: Snapshot) -> Profile:
     company = snapshot.company
     if reason := unrankable_because(snapshot):
         return Profile(company=company, as_of=snapshot.as_of, unrankable=reason)
-    ledger = factor_facts(snapshot)
+    ledger = factor_facts(_with_recent_years(snapshot))
     values, missing = {}, []
     for place, measure in enumerate(measures()):
         wanted = measure.facts_for(company)
@@ -69,6 +69,12 @@ def profile_of(snapshot: Snapshot) -> Profile:
         warnings=(*warnings, *([_PRICE_ONLY] if "screen.price_momentum" in ledger else [])),
         lineage=lineage.decode(),
     )
+
+
+def _with_recent_years(snapshot: Snapshot) -> Snapshot:
+    """The periods that no measure reads need not be copied into the ledger."""
+    kept = dict.fromkeys(_UNREAD_STATEMENTS, ()) | {"years": snapshot.statements.years[-_YEARS_READ:]}
+    return snapshot.model_copy(update={"statements": snapshot.statements.model_copy(update=kept)})
 
 
 def _cause(ledger: Ledger, fact_id: str) -> str:

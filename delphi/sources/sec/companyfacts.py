@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
+from functools import partial
 from itertools import permutations
 from typing import Any, NamedTuple
 
@@ -16,6 +17,8 @@ _PERIODIC = frozenset(form + suffix for form in _FORMS for suffix in ("", "/A"))
 _PLAINLY_FINITE = 2**63
 # Fewer facts than this are a disclosure, such as an acquired business's revenue, and no statement.
 _STATEMENT_FACTS = 6
+# A company has some ten thousand entries, and a named tuple's own constructor takes twice as long.
+_entry = partial(tuple.__new__, Entry)
 
 
 def parse_company_facts(reply: object, cik: int, acceptances: Mapping[str, date]) -> FactBook:
@@ -66,7 +69,7 @@ class _Index:
             rival = page.get(key)
             # Of two spans that end together, the shorter is the part since an acquisition.
             if rival is None or (start and rival.start and start < rival.start):
-                page[key] = Entry(tag, unit, value, start, end, filing)
+                page[key] = _entry((tag, unit, value, start, end, filing, ()))
             elif tag == COVER_TAG:
                 page[key] = _with_row(rival, Entry(tag, unit, value, start, end, filing))
 

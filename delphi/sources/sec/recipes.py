@@ -19,11 +19,15 @@ class Ingredient(NamedTuple):
 
 
 class Formula(NamedTuple):
-    """A sum, which applies only where the page reports `needs` and does not report `barred_by`."""
+    """A sum, which applies only where the page reports `needs` and does not report `barred_by`.
+
+    `lead` is a tag that the sum cannot do without. Looking for it first rules out most formulas.
+    """
 
     parts: tuple[Ingredient, ...]
     needs: str | None
     barred_by: str | None
+    lead: str | None
 
 
 class Recipe(NamedTuple):
@@ -74,9 +78,8 @@ def evaluate(name: str, page: Page, unit: str) -> Terms:
     """The entries that add up to a recipe; none if the page does not report it."""
     recipe = recipes()[name]
     candidates = []
-    for parts, needs, barred_by in recipe.formulas:
-        first = parts[0]
-        if first.is_tag and not first.optional and (first.name, unit) not in page:
+    for parts, needs, barred_by, lead in recipe.formulas:
+        if lead and (lead, unit) not in page:
             continue
         terms = _combine(parts, page, unit)
         if not terms or (recipe.never_negative and total(terms) < 0):
@@ -131,7 +134,8 @@ def _parse(formula: str) -> Formula:
         Ingredient(name, {"+": 1.0, "-": -1.0}[sign], word.endswith("?"), ":" in name)
         for sign, word, name in zip(words[::2], words[1::2], names, strict=True)
     )
-    return Formula(parts, _qualified(needs) if needs else None, _qualified(barred_by) if barred_by else None)
+    lead = next((part.name for part in parts if part.is_tag and not part.optional), None)
+    return Formula(parts, _qualified(needs) if needs else None, _qualified(barred_by) if barred_by else None, lead)
 
 
 def _qualified(name: str) -> str:

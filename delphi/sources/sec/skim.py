@@ -31,12 +31,12 @@ def read_company_facts(path: Path) -> Any:
 def skimmed(content: bytes) -> bytes:
     """Each concept has one `units`, so a stretch with more holds a second concept, and is kept."""
     names = filter(None, (_name_before(content, opening.start()) for opening in _OPENING.finditer(content)))
-    kept, done = [], 0
+    kept, done, view = [], 0, memoryview(content)
     for (start, name), (end, _) in pairwise(names):
         if name not in _wanted() and content.endswith(_CLOSINGS, start, end) and content.count(_UNITS, start, end) == 1:
-            kept.append(content[done:start])
+            kept.append(view[done:start])
             done = end
-    return b"".join([*kept, content[done:]])
+    return b"".join([*kept, view[done:]])
 
 
 def _name_before(content: bytes, end: int) -> tuple[int, bytes] | None:
