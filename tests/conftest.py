@@ -1,6 +1,7 @@
 import gc
 import ipaddress
 import os
+import shutil
 import socket
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -27,6 +28,7 @@ gc.set_threshold(200_000)
 
 REFERENCE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 SETTINGS = ("DELPHI_SEC_CONTACT", "FRED_API_KEY", "FINNHUB_API_KEY")
+_TOOLS = ("DELPHI_LOCAL_MODELS", "DELPHI_TOOLS")
 _OF_THE_USER = ("_proxy", "_api_key", "_auth_token", "_base_url")
 
 
@@ -87,11 +89,7 @@ def _offline(tmp_path_factory):
         dead_end.bind(("127.0.0.1", 0))
         for (owner, name), host_of in EXITS.items():
             patch.setattr(owner, name, guarded(getattr(owner, name), host_of))
-        own = [
-            name
-            for name in os.environ
-            if name.startswith(("DELPHI_", "APCA_", "ALPACA_")) and name != "DELPHI_LOCAL_MODELS"
-        ]
+        own = [name for name in os.environ if name.startswith(("DELPHI_", "APCA_", "ALPACA_")) and name not in _TOOLS]
         for name in [*SETTINGS, *own, *(name for name in os.environ if name.lower().endswith(_OF_THE_USER))]:
             patch.delenv(name, raising=False)
         patch.setenv("DELPHI_HOME", str(tmp_path_factory.mktemp("home")))
@@ -116,6 +114,15 @@ def notes():
 @pytest.fixture(scope="session")
 def nvda(notes):
     return notes["NVDA"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright holds the thread's event loop while it is open, so it is closed before another module needs that."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

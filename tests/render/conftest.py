@@ -1,4 +1,3 @@
-import shutil
 from functools import cache
 
 import pytest
@@ -18,11 +17,3 @@ def sample(notes):
 def parsed(sample):
     """A sample's page, read by the rules that a browser follows."""
     return cache(lambda name: LexborHTMLParser(page(sample(name))))
-
-
-@pytest.fixture(scope="session")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -3,7 +3,6 @@ import pytest
 import delphi
 from delphi.journal.monthly import protocol
 from tests.portfolio.screen.market import data_folder
-from tests.render.conftest import browser  # noqa: F401 - a fixture
 
 
 @pytest.fixture(autouse=True)
