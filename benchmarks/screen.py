@@ -10,11 +10,13 @@ import os
 import sys
 import tempfile
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks.process import Cost, run_delphi
 from delphi.bundled import bundled
 
 FEW, MANY = 500, 5000
+REPEATS = 5
 TARGET_SECONDS, TARGET_MEGABYTES = 10, 500
 TARGET_COLD, TARGET_AGAIN = 30, 5
 
@@ -41,6 +43,20 @@ def report(label: str, value: float, unit: str, target: float) -> None:
     print(f"  {label}: {value:.1f} {unit}; target {target:g} {'met' if value <= target else 'MISSED'}")
 
 
+def growth(scratch: Path, count: int) -> None:
+    """The small screen runs five times before the large one and five after, since a shared machine's speed drifts."""
+    small, large = clones(scratch / "few", FEW), clones(scratch / "many", count)
+    folders = [small] * REPEATS + [large] + [small] * REPEATS
+    runs = [screen(scratch / f"home-{number}", folder) for number, folder in enumerate(folders)]
+    many, scored = runs.pop(REPEATS)
+    times = [cost.seconds for cost, _ in runs]
+    print(f"{runs[0][1]} saved snapshots scored of {FEW} (mean {fmean(times):.1f} s, fastest {min(times):.1f} s)")
+    report("slowest", max(times), "s", TARGET_SECONDS)
+    report("peak memory", max(cost.megabytes for cost, _ in runs), "MB", TARGET_MEGABYTES)
+    print(f"{scored} saved snapshots scored of {count} ({many.seconds:.1f} s, {many.megabytes:.0f} MB)")
+    report(f"time against the mean for {FEW}", many.seconds / fmean(times), "times", count / FEW)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
@@ -49,13 +65,7 @@ def main() -> None:
     print(f"delphi screen, one process, with an empty cache unless it says again; {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        few, scored = screen(scratch / "few-home", clones(scratch / "few", FEW))
-        print(f"{scored} saved snapshots scored of {FEW} ({few.cpu:.1f} s of CPU)")
-        report("time", few.seconds, "s", TARGET_SECONDS)
-        report("peak memory", few.megabytes, "MB", TARGET_MEGABYTES)
-        many, scored = screen(scratch / "many-home", clones(scratch / "many", options.many))
-        print(f"{scored} saved snapshots scored of {options.many} ({many.cpu:.1f} s of CPU, {many.megabytes:.0f} MB)")
-        report(f"time against that of {FEW}", many.seconds / few.seconds, "times", options.many / FEW)
+        growth(scratch, options.many)
         if not options.data.is_dir():
             sys.exit(f"{options.data} is absent, so it is not screened.")
         (cold, scored), (again, _) = (screen(scratch / "home", "--data", options.data) for _ in range(2))
