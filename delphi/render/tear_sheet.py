@@ -134,7 +134,7 @@ def _results(test: BacktestData) -> list[Table]:
         tables.append(
             Table(
                 "95% intervals",
-                ["Strategy", "Return a year", "Sharpe", "The first's lead a year", "Its interval"],
+                ["Strategy", "Return a year", "Sharpe", "The panel's lead a year", "Its interval"],
                 rows,
             )
         )
