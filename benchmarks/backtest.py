@@ -11,9 +11,9 @@ from datetime import date
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.companies import verdict
 from benchmarks.process import run_delphi
 from benchmarks.statements_speed import seconds
+from benchmarks.targets import verdict
 from delphi.api.backtests import Backtest
 from delphi.portfolio.backtest.market import read_market
 from delphi.sources.feed import Feed

@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.targets import verdict
 from delphi.bundled import bundled
 
 MOST_SECONDS, FOR_NOTES, LEAST_GAIN, MOST_GROWTH = 60.0, 500, 1.5, 1.1
@@ -58,10 +59,6 @@ def timed(files: list[Path], jobs: int, folder: Path) -> Run:
     if run.returncode:
         raise SystemExit(f"delphi note ended with code {run.returncode}")
     return Run(time.perf_counter() - start, sum(os.times()[2:4]) - before, sizes)
-
-
-def verdict(is_met: bool) -> str:
-    return "met" if is_met else "MISSED"
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from benchmarks.targets import verdict
 from delphi.sources.folder import DataFolder
 from delphi.sources.shelf import Shelf
 
@@ -57,7 +58,3 @@ def on_every_core(work: Callable[[Listed], Result], listed: Sequence[Listed]) ->
 def report_share(what: str, count: int, among: int, target: float) -> None:
     share = count / among if among else 0.0
     print(f"{what}: {count} of {among} ({share:.1%}); target {target:.0%} {verdict(share >= target)}")
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"

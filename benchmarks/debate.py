@@ -13,7 +13,8 @@ from functools import cache, partial
 from pathlib import Path
 
 import delphi
-from benchmarks.companies import Listed, companies, on_every_core, verdict
+from benchmarks.companies import Listed, companies, on_every_core
+from benchmarks.targets import verdict
 from delphi.committee.debate import DebateData, hold_debate
 from delphi.committee.diagnostics import MOST_OTHERS, Measures
 from delphi.committee.diagnostics.checks import CHECKS, Name

@@ -15,7 +15,7 @@ from datetime import date
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.companies import verdict
+from benchmarks.targets import verdict
 from delphi.evidence.boundary import breaches
 from delphi.evidence.passage import Passage
 from delphi.evidence.sentences import BULLET, CELL_BREAK, is_finished, sentences

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.process import run_delphi
+from benchmarks.targets import verdict
 
 RUNS = 9
 TARGET_SECONDS = 1.5
@@ -25,8 +26,8 @@ def main() -> None:
     print(f"delphi note NVDA, {RUNS} runs after a warm-up, {os.cpu_count()} cores")
     for name, runs, target in (("CPU seconds", seconds, TARGET_SECONDS), ("peak MB", megabytes, TARGET_MEGABYTES)):
         middle = statistics.median(runs)
-        verdict = "met" if middle <= target else "MISSED"
-        print(f"{name}: median {middle:.2f} ({min(runs):.2f} to {max(runs):.2f}); target {target} {verdict}")
+        met = verdict(middle <= target)
+        print(f"{name}: median {middle:.2f} ({min(runs):.2f} to {max(runs):.2f}); target {target} {met}")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import delphi
-from benchmarks.companies import companies, verdict
+from benchmarks.companies import companies
+from benchmarks.targets import verdict
 from delphi.errors import DelphiError
 from delphi.render.page import page
 from delphi.sources.fixtures import fixture_tickers

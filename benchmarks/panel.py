@@ -13,7 +13,8 @@ from functools import partial
 from itertools import combinations
 from pathlib import Path
 
-from benchmarks.companies import Listed, companies, folder_of, on_every_core, verdict
+from benchmarks.companies import Listed, companies, folder_of, on_every_core
+from benchmarks.targets import verdict
 from delphi.committee.dossier import Dossier
 from delphi.committee.panel import Hearing, SeatedPanel
 from delphi.errors import DelphiError

@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.process import Cost, run_delphi
+from benchmarks.targets import verdict
 from delphi.bundled import bundled
 
 FEW, MANY = 500, 5000
@@ -40,7 +41,7 @@ def screen(home: Path, *words: str | Path) -> tuple[Cost, int]:
 
 
 def report(label: str, value: float, unit: str, target: float) -> None:
-    print(f"  {label}: {value:.1f} {unit}; target {target:g} {'met' if value <= target else 'MISSED'}")
+    print(f"  {label}: {value:.1f} {unit}; target {target:g} {verdict(value <= target)}")
 
 
 def growth(scratch: Path, count: int) -> None:

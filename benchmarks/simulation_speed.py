@@ -15,6 +15,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.targets import verdict
 from engines import Correlations, Drivers, Shocks, Simulation, simulate
 from engines._sampling import BLOCK, normals
 from engines.drivers import paths
@@ -124,7 +125,7 @@ def peak_megabytes() -> float:
 
 
 def report(what: str, target: str, met: bool) -> None:
-    print(f"{what}; target {target} {'met' if met else 'MISSED'}")
+    print(f"{what}; target {target} {verdict(met)}")
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
-from benchmarks.companies import verdict
+from benchmarks.targets import verdict
 from delphi.evidence.snapshot import Kind
 from delphi.files import read_bytes, read_text
 from delphi.sources.sec.accounts import Accounts

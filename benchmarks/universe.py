@@ -12,7 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.companies import Listed, companies, folder_of, on_every_core, report_share, verdict
+from benchmarks.companies import Listed, companies, folder_of, on_every_core, report_share
+from benchmarks.targets import verdict
 from delphi.agents.rules import RuleMind
 from delphi.desk.machine import Desk
 from delphi.errors import DelphiError

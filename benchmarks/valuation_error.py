@@ -16,7 +16,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from benchmarks.companies import companies, on_every_core, report_share, verdict
+from benchmarks.companies import companies, on_every_core, report_share
+from benchmarks.targets import verdict
 from benchmarks.valuation_cases import DATES, Case, cases, half
 
 ERROR_FILE = Path(__file__).resolve().parents[1] / "delphi" / "analysis" / "tables" / "method_error.toml"

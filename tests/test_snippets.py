@@ -58,7 +58,7 @@ def models(monkeypatch):
 
 
 @pytest.mark.parametrize("path", [path for path in PAGES if blocks(path)], ids=lambda path: path.name)
-def test_the_pages_examples_run(path, request, tmp_path, monkeypatch):
+def test_the_pages_examples_run(path, request, home, tmp_path, monkeypatch):
     code = "".join(text for _, text in blocks(path))
     assert "://" not in code, "an example takes an address from a variable, so that this test can supply it"
     for sign, (fixture, variable) in NEEDS.items():
@@ -66,7 +66,6 @@ def test_the_pages_examples_run(path, request, tmp_path, monkeypatch):
             value = request.getfixturevalue(fixture)
             if variable:
                 monkeypatch.setenv(variable, value)
-    monkeypatch.setenv("DELPHI_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     for language, text in blocks(path):

@@ -13,7 +13,7 @@ from delphi.batch import Jobs, Workers
 from delphi.committee.panel import Roster, read_roster
 from delphi.desk.assignment import Assignment, Options, check_date
 from delphi.errors import BadInput
-from delphi.evidence.json_text import indented
+from delphi.evidence.json_text import Document
 from delphi.files import Location, located, read_model
 from delphi.files.limits import JSON
 from delphi.hashing import checksum_of
@@ -31,7 +31,7 @@ from delphi.sources.feed import Place
 _USUAL_ANALYST = "buffett"
 
 
-class Backtest(BacktestData):
+class Backtest(BacktestData, Document):
     """A strategy's record beside its rivals'. Its fields are those of its JSON."""
 
     @classmethod
@@ -47,9 +47,6 @@ class Backtest(BacktestData):
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json") | {"checksum": self._checksum()}
-
-    def to_json(self) -> str:
-        return indented(self.to_document())
 
     @public
     def to_html(self, house: House | None = None) -> str:

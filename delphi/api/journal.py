@@ -7,7 +7,7 @@ from delphi.api.saving import save_into
 from delphi.desk.assignment import check_date
 from delphi.errors import BadInput, SourceUnavailable
 from delphi.evidence.calls import note_call
-from delphi.evidence.json_text import indented
+from delphi.evidence.json_text import Document
 from delphi.evidence.note import NoteData
 from delphi.files import Location
 from delphi.journal.review import Docket, decide, dockets, the_docket
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from delphi.committee.panel import PanelData
 
 
-class Scorecard(ScorecardData):
+class Scorecard(ScorecardData, Document):
     """The track record. Its fields are those of its JSON, and it prints as its tables."""
 
     @public
@@ -38,9 +38,6 @@ class Scorecard(ScorecardData):
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json")
-
-    def to_json(self) -> str:
-        return indented(self.to_document())
 
     @public
     def to_html(self, house: House | None = None) -> str:

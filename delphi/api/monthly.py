@@ -14,7 +14,7 @@ from delphi.batch import Jobs, Workers
 from delphi.committee.debate import ROLES
 from delphi.desk.assignment import Assignment, Options
 from delphi.errors import BadInput
-from delphi.evidence.json_text import indented
+from delphi.evidence.json_text import Document
 from delphi.files import Location
 from delphi.journal.monthly.office import Office
 from delphi.journal.monthly.replay import first_fridays, one_month, replay
@@ -33,7 +33,7 @@ from delphi.sources.feed import Place
 _OF_ONE_COMPANY = ("peers", "overrides", "assumptions")
 
 
-class Monthly(MonthlyData):
+class Monthly(MonthlyData, Document):
     """One month's run, or a replay of many. Its fields are those of its JSON."""
 
     _changed: bool = PrivateAttr(default=True)
@@ -57,9 +57,6 @@ class Monthly(MonthlyData):
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json", exclude_none=True)
-
-    def to_json(self) -> str:
-        return indented(self.to_document())
 
     def __str__(self) -> str:
         return rendering.text(self)

@@ -15,7 +15,7 @@ from delphi.desk.assignment import Assignment, Options, Sources, check_date
 from delphi.errors import BadInput
 from delphi.evidence.exhibits import Exhibited
 from delphi.evidence.fact import Fact
-from delphi.evidence.json_text import indented
+from delphi.evidence.json_text import Document
 from delphi.evidence.note import AuditReport, NoteData, State, Usage
 from delphi.evidence.own_model import ModelValue
 from delphi.evidence.snapshot import Snapshot
@@ -114,11 +114,8 @@ class Note(NoteData):
         return unless_edited(f"note on {self.ticker}", lambda: audit(self).passed)
 
 
-class OwnValue(ModelValue):
+class OwnValue(ModelValue, Document):
     """What a model file is worth. Its fields are those of its JSON, and it prints as the forecast and the bridge."""
-
-    def to_json(self) -> str:
-        return indented(self.to_document())
 
     def __str__(self) -> str:
         return valuation(self)
@@ -126,11 +123,8 @@ class OwnValue(ModelValue):
     __repr__ = __str__
 
 
-class Diff(Update):
+class Diff(Update, Document):
     """What changed between two notes. Its fields are those of its JSON, and it prints as the earnings update."""
-
-    def to_json(self) -> str:
-        return indented(self.to_document())
 
     def __str__(self) -> str:
         return earnings_update(self)

@@ -8,7 +8,7 @@ from typing import Unpack
 from delphi.api.saving import save_into
 from delphi.batch import Jobs, Workers
 from delphi.desk.assignment import Sources, check_date
-from delphi.evidence.json_text import indented
+from delphi.evidence.json_text import Document
 from delphi.files import Location
 from delphi.portfolio.screen.measures import criteria
 from delphi.portfolio.screen.result import ScreenData
@@ -22,7 +22,7 @@ from delphi.render.screen_csv import spreadsheet
 from delphi.sources.feed import Feed, Place
 
 
-class Screen(ScreenData):
+class Screen(ScreenData, Document):
     """Companies ranked on value, quality, growth and momentum. Its fields are those of its JSON."""
 
     @public
@@ -34,9 +34,6 @@ class Screen(ScreenData):
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json", exclude_none=True)
-
-    def to_json(self) -> str:
-        return indented(self.to_document())
 
     @public
     def to_html(self, house: House | None = None) -> str:

@@ -12,7 +12,7 @@ from delphi.committee.panel import read_roster
 from delphi.committee.panel.result import ANALYST
 from delphi.desk.assignment import Assignment
 from delphi.errors import BadInput
-from delphi.evidence.json_text import indented
+from delphi.evidence.json_text import Document
 from delphi.extras import require
 from delphi.portfolio.broker.access import Access
 from delphi.portfolio.broker.plan import TradeData, closes_of, listings, plan, reserve
@@ -28,14 +28,11 @@ from delphi.sources.fixtures import fixture_tickers
 _LONGEST_TIMEOUT = 600
 
 
-class Trade(TradeData):
+class Trade(TradeData, Document):
     """A plan for a paper account and, once submitted, what became of each order. Its fields are those of its JSON."""
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json")
-
-    def to_json(self) -> str:
-        return indented(self.to_document())
 
     def __str__(self) -> str:
         return trade_text(self)

@@ -3,13 +3,13 @@
 from argparse import Namespace
 
 from delphi.api.panel import hold_panel
+from delphi.cli.committee import conclude
 from delphi.cli.options import assignment_options
-from delphi.cli.output import complain, show, show_json
-from delphi.cli.reporting import report, report_estimate
+from delphi.cli.output import show, show_json
 from delphi.committee.panel import read_roster
 from delphi.committee.panel.measures import catalogue
 from delphi.committee.panel.roster import bundled_text
-from delphi.journal.inbox import journal_in_use, remember
+from delphi.journal.inbox import journal_in_use
 from delphi.render.columns import columns
 from delphi.render.house import House
 
@@ -18,14 +18,7 @@ def run(options: Namespace) -> int:
     house, roster = House(options.house, options.templates), read_roster(options.personas, options.analysts)
     journal = journal_in_use(options.journal)
     panel = hold_panel(options.ticker, roster, options.by_regime, journal, assignment_options(options), options.dry_run)
-    if options.dry_run:
-        report_estimate(options, panel.usage, ticker=panel.ticker)
-        return 0
-    paths = panel.save(options.out, house) if options.out else []
-    if warning := remember(panel.calls(), options.journal):
-        complain(warning)
-    report(options, panel, paths)
-    return 0
+    return conclude(options, panel, panel.calls(), house)
 
 
 def personas(options: Namespace) -> int:

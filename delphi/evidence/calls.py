@@ -161,7 +161,7 @@ class Call(Frozen):
 
     @property
     def holding(self) -> Holding:
-        return _holding(self.ticker, self.as_of, self.kind)
+        return holding_of(self.ticker, self.as_of, self.kind)
 
     @property
     def verdict(self) -> str:
@@ -236,7 +236,7 @@ def _month(day: date) -> str:
 
 
 @lru_cache(_REMEMBERED)
-def _holding(ticker: str, day: date, kind: CallKind) -> Holding:
+def holding_of(ticker: str, day: date, kind: CallKind) -> Holding:
     return Holding(ticker, day, day + timedelta(DAYS_TO_MATURE[kind]))
 
 

@@ -1,6 +1,7 @@
 """What a stored result keeps of the evidence, so that it can be read and audited on its own."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date
 from typing import Protocol
 
 from delphi.evidence.claim import Model, claims_in, replace_claims
@@ -13,6 +14,12 @@ from delphi.evidence.snapshot import Company
 
 class Exhibited(Protocol):
     """A result on one company whose figures and citations a reader can open."""
+
+    @property
+    def as_of(self) -> date: ...
+
+    @property
+    def origin(self) -> str: ...
 
     @property
     def company(self) -> Company: ...

@@ -1,6 +1,7 @@
 """A document as indented JSON, with the bytes that `json.dumps` gives and in a fifth of its time."""
 
 import re
+from abc import ABC, abstractmethod
 
 from pydantic_core import to_json
 
@@ -9,6 +10,16 @@ from delphi.evidence.frozen import Frozen
 # Where the two write a float differently: 1e-7 for 1e-07, and 0.00001 for 1e-05. Indented, a number ends its line,
 # and a string, which holds no line break, ends in a quotation mark.
 _DIFFERS = (re.compile(rb"e[-+\d]\d*(?<=\d)(?=,?\n)"), re.compile(rb"0\.0000\d+(?=,?\n)"))
+
+
+class Document(ABC):
+    """A result that a command can print as JSON."""
+
+    @abstractmethod
+    def to_document(self) -> dict[str, object]: ...
+
+    def to_json(self) -> str:
+        return indented(self.to_document())
 
 
 def indented(document: Frozen | dict[str, object]) -> str:

@@ -78,12 +78,8 @@ def contest(picks: Sequence[Matured]) -> Contest:
 
 def ranking_skill(months: Sequence[Sequence[tuple[float, float]]]) -> Skill:
     """Of each month's scores and the excess returns that followed. The hit rate is that of buying every name."""
-    found = {}
-    for month, pairs in enumerate(months):
-        with suppress(UndefinedValue):
-            found[month] = Correlation(rank_correlation(*zip(*pairs, strict=True)), len(pairs))
     bought = _rate([[Direction.BULLISH.is_right(excess) for _, excess in pairs] for pairs in months])
-    return Skill(hit_rate=bought, rank_correlation=_mean(found))
+    return Skill(hit_rate=bought, rank_correlation=_mean(_correlated(dict(enumerate(months)))))
 
 
 def _rubric(marked: Sequence[Marked], hits: Measure | None) -> dict[str, Any]:
@@ -142,12 +138,16 @@ def _rate(periods: Sequence[Sequence[bool]]) -> Measure:
 
 
 def _correlations(calls: Iterable[Matured], signal: Callable[[Matured], float]) -> dict[int, Correlation]:
-    """A period with under three calls, or whose calls are all alike, has none."""
+    periods = _periods(calls).items()
+    return _correlated({period: [(signal(one), one.excess) for one in made] for period, made in periods})
+
+
+def _correlated(periods: Mapping[int, Sequence[tuple[float, float]]]) -> dict[int, Correlation]:
+    """Of each period's signals and returns. One with under three pairs, or whose pairs are all alike, has none."""
     found = {}
-    for period, made in _periods(calls).items():
+    for period, pairs in periods.items():
         with suppress(UndefinedValue):
-            value = rank_correlation([signal(one) for one in made], [one.excess for one in made])
-            found[period] = Correlation(value, len(made))
+            found[period] = Correlation(rank_correlation(*zip(*pairs, strict=True)), len(pairs))
     return found
 
 

@@ -17,8 +17,9 @@ def default_journal() -> Path:
 
 def journal_in_use(named: str | PathLike[str] | None) -> str | PathLike[str] | None:
     """The one named, or the default one once it has any call, be it still in the inbox."""
-    has_calls = default_journal().exists() or any(_folder().glob("[!.]*.json"))
-    return named or (default_journal() if has_calls else None)
+    if named:
+        return named
+    return default_journal() if default_journal().exists() or any(_folder().glob("[!.]*.json")) else None
 
 
 def entries_now(calls: Iterable[Call]) -> list[Entry]:

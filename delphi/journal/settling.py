@@ -1,13 +1,13 @@
 """Finds the outcome of each call that has matured, and writes it into the journal."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 
 from delphi.analysis.outcomes import outcome
 from delphi.errors import DelphiError
 from delphi.evidence.calls import Holding, Outcome
+from delphi.grouping import grouped
 from delphi.journal.store import Journal
 from delphi.progress import Progress, unwatched
 from delphi.sources.bars import Bars
@@ -23,10 +23,9 @@ def settle(journal: Journal, feed: Feed, as_of: date, progress: Progress = unwat
     A source that cannot give the index raises: nothing can be scored without it.
     """
     known = journal.outcomes(as_of)
-    due: dict[str, list[Holding]] = defaultdict(list)
-    for holding in sorted({call.holding for call in journal.calls() if call.unscored_because is None}):
-        if holding.matures_on <= as_of and (holding not in known or known[holding].shortcomings):
-            due[holding.ticker].append(holding)
+    held = sorted({call.holding for call in journal.calls() if call.unscored_because is None})
+    unsettled = (one for one in held if one.matures_on <= as_of and (one not in known or known[one].shortcomings))
+    due = grouped(unsettled, lambda one: one.ticker)
     if not due:
         return {}
     index = feed.bars(INDEX, as_of, since=min(holdings[0].as_of for holdings in due.values()), opens=False)

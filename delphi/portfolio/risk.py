@@ -4,13 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
 
 from delphi.errors import BadInput
 from delphi.evidence.frozen import Frozen
 from delphi.sources.bars import Bars
 from delphi.sources.series import Series
 from delphi.sources.trading_days import years_before
+from engines.arithmetic import growth_rates
 from engines.limits import position_limit
 from engines.risk import annual_volatility, correlation_clusters, tail_loss, weighted_returns
 
@@ -79,7 +79,7 @@ def allowances(bars: Mapping[str, Bars], day: date, limits: Limits) -> dict[str,
     for cluster in correlation_clusters(_same_days(list(known.values())), limits.cluster_correlation):
         members = [names[place] for place in cluster.members]
         for ticker in members:
-            volatility = annual_volatility(_returns(known[ticker].values))
+            volatility = annual_volatility(growth_rates(known[ticker].values))
             limit = position_limit(
                 volatility, limits.position_risk, limits.max_position, len(members), cluster.correlation
             )
@@ -115,15 +115,11 @@ def _past_year(bars: Bars, day: date) -> Series | str:
     return Series(bars.days[first : last + 1], bars.wealth.values[first : last + 1])
 
 
-def _same_days(years: Sequence[Series]) -> list[list[float]]:
+def _same_days(years: Sequence[Series]) -> list[tuple[float, ...]]:
     """Daily returns over the time that all cover. Where one market is shut, its last close stands."""
     first = max((year.days[0] for year in years), default=date.min)
     days = tuple(sorted({day for year in years for day in year.days if day >= first}))
     return [
-        _returns(values if own == days else [values[bisect_right(own, day) - 1] for day in days])
+        growth_rates(values if own == days else [values[bisect_right(own, day) - 1] for day in days])
         for own, values in years
     ]
-
-
-def _returns(values: Sequence[float]) -> list[float]:
-    return [now / before - 1 for before, now in pairwise(values)]

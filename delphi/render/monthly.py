@@ -1,9 +1,9 @@
 """A monthly run or a replay, as terminal text and as pages."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
-from delphi.journal.monthly.result import Month, MonthlyData, Verdict
+from delphi.grouping import grouped
+from delphi.journal.monthly.result import Month, MonthlyData
 from delphi.phrases import listed
 from delphi.render import record_tables as tables
 from delphi.render.house import DELPHI, House
@@ -111,10 +111,7 @@ def _months(result: MonthlyData) -> Table:
 
 
 def _weight_paths(result: MonthlyData) -> Table:
-    paths: dict[str, list[Verdict]] = defaultdict(list)
-    for month in result.months:
-        for one in month.debates:
-            paths[one.ticker].append(one)
+    paths = grouped((one for month in result.months for one in month.debates), lambda one: one.ticker)
     longest = sorted(paths.values(), key=lambda path: (-len(path), path[0].ticker))[:_MOST_PATHS]
     steps = range(min(max(map(len, longest), default=0), _MOST_STEPS))
     rows = [

@@ -2,11 +2,10 @@
 
 from markupsafe import Markup
 
-from delphi.evidence.exhibits import Exhibited
 from delphi.evidence.note import NoteData
 from delphi.render.document.front import dateline, front
 from delphi.render.document.outline import sections
-from delphi.render.document.writer import Writer
+from delphi.render.document.writer import Prose, Writer
 from delphi.render.house import DELPHI, House
 from delphi.render.lineage import Lineage
 from delphi.render.typesetter import Typesetter
@@ -18,34 +17,41 @@ _FRAME = Markup(
 
 def page(note: NoteData, house: House | None = None) -> str:
     """A vetoed note shows its audit report and nothing else."""
-    return _page(note, house or DELPHI, framed=False)
+    return _page(note, house, framed=False)
 
 
 def notebook(note: NoteData, house: House | None = None) -> str:
     """The page in a frame of its own, so that neither its styles nor the notebook's reach the other."""
     title = f"{note.company.name} ({note.ticker}), {note.as_of}: {note.rating}"
-    return str(_FRAME.format(title=title, page=_page(note, house or DELPHI, framed=True)))
+    return str(_FRAME.format(title=title, page=_page(note, house, framed=True)))
 
 
-def _page(note: NoteData, house: House, framed: bool) -> str:
+def _page(note: NoteData, house: House | None, framed: bool) -> str:
     writer, typesetter = Writer(note), Typesetter()
-    html = house.render(
+    return typeset(
         "vetoed.html" if note.status == "vetoed" else "note.html",
+        writer,
+        typesetter,
+        house,
         note=note,
-        dateline=dateline(note.as_of, note.origin),
         front=front(writer),
         sections=sections(writer),
         framed=framed,
         show=typesetter.show,
         chart=typesetter.chart,
+    )
+
+
+def typeset(template: str, writer: Prose, typesetter: Typesetter, house: House | None, **context: object) -> str:
+    """A page on one company, with the lineage of its figures. Only once it is set is it known which it showed."""
+    result = writer.result
+    html = (house or DELPHI).render(
+        template,
+        dateline=dateline(result.as_of, result.origin),
         fig=lambda fact_id: typesetter.show(writer.shown(fact_id)),
         prose=lambda claim: typesetter.show(writer.prose(claim)),
+        **context,
     )
-    return with_cards(html, note, typesetter)
-
-
-def with_cards(html: str, result: Exhibited, typesetter: Typesetter) -> str:
-    """Only once a page is set is it known which figures its templates showed."""
     if not typesetter.cards:
         return html
     cards = f'<aside id="lineage" aria-label="Lineage">\n{Lineage(result, typesetter).cards()}\n</aside>\n'

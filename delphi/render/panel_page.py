@@ -5,10 +5,9 @@ from delphi.committee.panel.moderator import SIDES
 from delphi.evidence.judgments import Stance
 from delphi.grouping import grouped
 from delphi.render import panel_text
-from delphi.render.document.front import dateline
 from delphi.render.document.writer import Prose
-from delphi.render.house import DELPHI, House
-from delphi.render.page import with_cards
+from delphi.render.house import House
+from delphi.render.page import typeset
 from delphi.render.typesetter import Typesetter
 
 # The columns of the spread, from the most bearish to the most bullish.
@@ -20,19 +19,17 @@ _SCALE: list[tuple[Stance, Conviction | None]] = [
 
 
 def panel_page(panel: PanelData, house: House | None = None) -> str:
-    writer, typesetter = Prose(panel), Typesetter()
-    html = (house or DELPHI).render(
+    return typeset(
         "panel.html",
+        Prose(panel),
+        Typesetter(),
+        house,
         panel=panel,
-        dateline=dateline(panel.as_of, panel.origin),
         words=panel_text,
         sides=SIDES,
         groups=grouped(panel.opinions, lambda one: one.group),
         spread=[(*column, [one for one in panel.opinions if _column(one) == column]) for column in _SCALE],
-        fig=lambda fact_id: typesetter.show(writer.shown(fact_id)),
-        prose=lambda claim: typesetter.show(writer.prose(claim)),
     )
-    return with_cards(html, panel, typesetter)
 
 
 def _column(opinion: Opinion) -> tuple[Stance, Conviction | None]:

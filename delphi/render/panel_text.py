@@ -2,9 +2,10 @@
 
 from delphi.committee.panel import Opinion, PanelData, View
 from delphi.committee.panel.moderator import SIDES
-from delphi.evidence.figures import write
 from delphi.phrases import listed
 from delphi.render.columns import columns
+from delphi.render.tables import signed
+from delphi.render.words import counted
 from delphi.terminal import printable
 
 STYLES = (
@@ -26,7 +27,7 @@ def head_count(panel: PanelData) -> str:
     spread = panel.spread
     counts = {"bullish": sum(spread.bullish), "bearish": sum(spread.bearish), "neutral": spread.neutral}
     parts = [f"{count} {word}" for word, count in (counts | {"abstaining": spread.abstaining}).items() if count]
-    return f"{len(panel.opinions)} analyst{'s' * (len(panel.opinions) > 1)}: {listed(parts)}."
+    return f"{counted(len(panel.opinions), 'analyst')}: {listed(parts)}."
 
 
 def dispute(panel: PanelData) -> str:
@@ -54,7 +55,7 @@ def stance(view: View | None) -> str:
 
 
 def score(view: View) -> str:
-    return f"{'+' * (view.score >= 0.005)}{write(view.score, 'number')}"
+    return signed(view.score)
 
 
 def gist(opinion: Opinion) -> str:

@@ -4,16 +4,11 @@ from collections.abc import Callable, Iterator
 
 from delphi.committee.panel.roster import read_roster
 from delphi.evidence.calls import CallKind, Direction
-from delphi.evidence.figures import write
 from delphi.journal.scorecard import Grade, Measure, ScorecardData, Skill
-from delphi.render.tables import ABSENT, Table
+from delphi.render.tables import ABSENT, Table, figure
 from delphi.render.words import counted, long_date, sentence_case
 
 _MEASURES = {"accuracy": "right", "calibration": "off", "bias": "lean", "citations": "sourced"}
-
-
-def share(value: float) -> str:
-    return write(value, "fraction")
 
 
 def label(grade: Grade) -> str:
@@ -72,7 +67,7 @@ def rubric(card: ScorecardData) -> Table:
     rows = [
         (
             label(one),
-            *(f"{part.points:.0f} ({share(part.measure)} {_MEASURES[name]})" for name, part in one.parts.items()),
+            *(f"{part.points:.0f} ({figure(part.measure)} {_MEASURES[name]})" for name, part in one.parts.items()),
         )
         for one in graded
     ]
@@ -82,7 +77,7 @@ def rubric(card: ScorecardData) -> Table:
 
 def returns(card: ScorecardData) -> Table:
     def cell(measure: Measure | None) -> str:
-        return f"{_measured(measure, share)}, n = {measure.calls:,}" if measure else ABSENT
+        return f"{_measured(measure, figure)}, n = {measure.calls:,}" if measure else ABSENT
 
     rows = [(label(one), *(cell(one.excess.get(side)) for side in Direction)) for one in card.grades]
     note = "The mean of each period's mean, with its interval; n counts the calls. Before costs."
@@ -108,7 +103,7 @@ def contests(card: ScorecardData) -> Iterator[Table]:
 
 def weights(card: ScorecardData) -> Table:
     moved = [one for one in card.weights if one.bull != one.bear]
-    rows = [(w.ticker, w.mind, str(w.months), str(w.bull_right), share(w.bull), share(w.bear)) for w in moved]
+    rows = [(w.ticker, w.mind, str(w.months), str(w.bull_right), figure(w.bull), figure(w.bear)) for w in moved]
     note = "Weights adapt once four months of a company are scored."
     if even := len(card.weights) - len(moved):
         note += f" They are even for {counted(even, 'other')}."
@@ -118,7 +113,7 @@ def weights(card: ScorecardData) -> Table:
 
 
 def calibration(grade: Grade) -> Table:
-    rows = [(share(one.stated), _measured(one.right, share), f"{one.right.calls:,}") for one in grade.calibration]
+    rows = [(figure(one.stated), _measured(one.right, figure), f"{one.right.calls:,}") for one in grade.calibration]
     return Table(label(grade), ("Stated chance", "Right", "Calls"), rows)
 
 
@@ -135,7 +130,7 @@ def scored(card: ScorecardData, most: int) -> Table:
     rows = [
         (
             *(one.ticker, str(one.as_of), f"{one.kind} ({one.mind})", one.verdict, f"{one.confidence:.0%}"),
-            *map(share, (one.outcome.total_return, one.outcome.index_return, one.excess)),
+            *map(figure, (one.outcome.total_return, one.outcome.index_return, one.excess)),
             {True: "hit", False: "miss", None: ABSENT}[one.hit] + (f", {one.review}" if one.review else ""),
         )
         for one in reversed(listed[-most:])
@@ -159,7 +154,7 @@ def _measured(measure: Measure | None, written: Callable[[float], str]) -> str:
 
 
 def _correlation(value: float) -> str:
-    return write(value, "number")
+    return figure(value, "number")
 
 
 def _period(grade: Grade) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from delphi.evidence.figures import write, written
+from delphi.grouping import grouped
 from delphi.portfolio.screen.measures import Signal
 from delphi.portfolio.screen.result import ScreenData, Skipped
 from delphi.render.columns import columns
@@ -22,10 +23,7 @@ def summary(screen: ScreenData) -> str:
 
 
 def by_reason(skipped: Iterable[Skipped]) -> dict[str, list[str]]:
-    reasons: dict[str, list[str]] = {}
-    for one in skipped:
-        reasons.setdefault(one.reason, []).append(one.ticker)
-    return reasons
+    return {reason: [one.ticker for one in own] for reason, own in grouped(skipped, lambda one: one.reason).items()}
 
 
 def text(screen: ScreenData) -> str:

@@ -9,9 +9,10 @@ from datetime import date
 from typing import NamedTuple
 
 from delphi.errors import BadInput
+from delphi.grouping import grouped
 from delphi.sources.identity import lists_by_nearness
 from delphi.sources.shelf import Shelf
-from delphi.sources.universe import Change, Member, parse_changes, parse_spells
+from delphi.sources.universe import Member, parse_changes, parse_spells
 
 HISTORY, CHANGES = "universe/sp500_history.csv", "universe/sp500_changes.csv"
 
@@ -46,9 +47,7 @@ class Membership:
         later = (one for one in shelf.text(CHANGES, parse_changes) or () if one.day > ends)
         # On one day, leaving sorts before joining.
         self._changes = sorted([*spells, *later])
-        self._by_symbol: dict[str, list[Change]] = {}
-        for change in self._changes:
-            self._by_symbol.setdefault(change.symbol, []).append(change)
+        self._by_symbol = grouped(self._changes, lambda one: one.symbol)
         if not shelf.member_lists and not spells:
             raise BadInput(
                 f"{shelf.root} holds no list of the index's members. Save one as universe/sp500.csv there, "

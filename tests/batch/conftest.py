@@ -12,10 +12,9 @@ _folders = itertools.count()
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    monkeypatch.setenv("DELPHI_HOME", str(tmp_path / "home"))
+def home(home, monkeypatch):
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    return tmp_path / "home"
+    return home
 
 
 @pytest.fixture(scope="session")

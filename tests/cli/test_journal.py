@@ -13,8 +13,7 @@ HOSTILE = "<script>alert(1)</script>\x1b[2J"
 
 
 @pytest.fixture(autouse=True)
-def _home(tmp_path, monkeypatch):
-    monkeypatch.setenv("DELPHI_HOME", str(tmp_path / "home"))
+def _home(home, monkeypatch):
     monkeypatch.setenv("COLUMNS", "63")
 
 

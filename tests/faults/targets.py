@@ -88,7 +88,7 @@ def saved_note(path, root, whole):
     for fact_id in [one for one in note.facts if note.facts[one].source][:2] + list(note.facts)[-1:]:
         yield note.explain(fact_id)
     if whole:
-        yield text.audit_report(note, note.verify(), against_sources=False)
+        yield text.audit_report(note.ticker, note.verify(), against_sources=False)
         yield from _each(
             lambda: str(delphi.diff(path.with_suffix(".seed"), note)),
             lambda: str(delphi.diff(note, path.with_suffix(".seed"))),

@@ -89,9 +89,7 @@ def test_an_account_is_brought_within_its_limits_around_what_may_not_be_traded(i
 
 
 @pytest.fixture
-def managed(invented, monkeypatch, tmp_path):
-    monkeypatch.setenv("DELPHI_HOME", str(tmp_path))
-
+def managed(invented, home):
     def run(server, **options):
         options |= {"model": {"manager": "local/any"}, "base_url": server.url, "frequency": "daily"}
         return delphi.backtest("ACME BOLT", "2024-02-01", "2024-02-08", data=invented, **options)

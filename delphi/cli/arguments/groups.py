@@ -40,6 +40,15 @@ def add_house(command: argparse.ArgumentParser) -> None:
     add("--templates", metavar="DIR", help="a folder of your own templates, in place of the bundled ones")
 
 
+def add_company(command: argparse.ArgumentParser, noun: str) -> None:
+    """For a command on one company, whose result is saved as `TICKER.noun.json` beside its page."""
+    command.add_argument("ticker", metavar="TICKER", help="a ticker, a CIK, or a saved snapshot's file")
+    add_sources(command)
+    files = f"TICKER.{noun}.json and TICKER.{noun}.html"
+    command.add_argument("--out", metavar="DIR", help=f"write {files} into this folder")
+    add_house(command)
+
+
 def add_peers(command: argparse.ArgumentParser) -> None:
     command.add_argument("--peers", metavar="A,B,C", help="the peers to compare with, in place of the chosen ones")
 

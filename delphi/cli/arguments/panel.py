@@ -2,7 +2,7 @@
 
 import argparse
 
-from delphi.cli.arguments.groups import Command, add_house, add_models, add_settings, add_sources
+from delphi.cli.arguments.groups import Command, add_company, add_models, add_settings
 from delphi.cli.arguments.journal import add_journal
 
 _PERSONAS = "a folder of your own analysts' files, which add to the bundled ones or replace them"
@@ -24,10 +24,7 @@ def declare(command: Command) -> None:
         "AAPL --analysts buffett,graham,wood",
         "MSFT --by-regime --model moderator=anthropic/claude-sonnet-5-5",
     )
-    panel.add_argument("ticker", metavar="TICKER", help="a ticker, a CIK, or a saved snapshot's file")
-    add_sources(panel)
-    panel.add_argument("--out", metavar="DIR", help="write TICKER.panel.json and TICKER.panel.html into this folder")
-    add_house(panel)
+    add_company(panel, "panel")
     add_roster(panel)
     add_settings(panel)
     add_journal(panel)

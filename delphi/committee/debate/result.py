@@ -2,23 +2,23 @@
 
 from datetime import date
 from enum import StrEnum
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
 from delphi.committee.diagnostics.checks import Diagnostic, flags_of
 from delphi.evidence.advocacy import Advocate, Case, Factor, Ruling
 from delphi.evidence.calls import Call, CallKind, Citations, Direction, Exchange, Pick, Side
+from delphi.evidence.checksum import stored_checksum
 from delphi.evidence.claim import Claim, claims_in
 from delphi.evidence.fact import Fact
 from delphi.evidence.frozen import Frozen
-from delphi.evidence.json_text import indented
+from delphi.evidence.json_text import Document
 from delphi.evidence.note import AuditReport, PeerEntry, Usage
 from delphi.evidence.passage import Passage
 from delphi.evidence.record import TickerRecord
 from delphi.evidence.references import Evidence
 from delphi.evidence.snapshot import Company
-from delphi.hashing import checksum_of
 
 # The fields that repeat a fact, for readers of the JSON.
 HEADLINE = {name: f"debate.{name}" for name in ("margin", "confidence", "weight", "composite")}
@@ -41,7 +41,7 @@ class Screened(NamedTuple):
     score: float
 
 
-class DebateData(Frozen):
+class DebateData(Frozen, Document):
     """`margin` runs from −10 for the Bear to +10 for the Bull, and `confidence` from 0 to 100.
 
     `weight` is the debate's share of a composite. `rank` and `composite` are there when a screen picked the company.
@@ -124,13 +124,7 @@ class DebateData(Frozen):
         )
 
     def expected_checksum(self) -> str:
-        """Covers all but what the audit recomputes, whose last digits may differ from one processor to another."""
-        recomputed: dict[str, Any] = dict.fromkeys(("checksum", "audit", *HEADLINE), True)
-        recomputed["facts"] = {fact_id: {"value"} for fact_id, fact in self.facts.items() if fact.formula}
-        return checksum_of(self.model_dump(mode="json", exclude_defaults=True, exclude=recomputed))
+        return stored_checksum(self, self.facts, ("audit", *HEADLINE))
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json", exclude_none=True)
-
-    def to_json(self) -> str:
-        return indented(self.to_document())

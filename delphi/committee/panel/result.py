@@ -3,24 +3,24 @@
 from collections.abc import Mapping
 from datetime import date
 from enum import StrEnum
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import model_validator
 
 from delphi.committee.panel.persona import Premise, Regime
 from delphi.errors import BadInput
 from delphi.evidence.calls import Call, CallKind, Citations, Direction, evidence_hash
+from delphi.evidence.checksum import stored_checksum
 from delphi.evidence.claim import Claim
 from delphi.evidence.fact import Fact
 from delphi.evidence.frozen import Frozen
-from delphi.evidence.json_text import indented
+from delphi.evidence.json_text import Document
 from delphi.evidence.judgments import Severity, Stance
 from delphi.evidence.note import AuditReport, PeerEntry, Usage
 from delphi.evidence.passage import Passage
 from delphi.evidence.record import AnalystRecord
 from delphi.evidence.references import Evidence
 from delphi.evidence.snapshot import Company
-from delphi.hashing import checksum_of
 
 DISCLAIMER = "This is not investment advice. It was produced by software from public data, and forecasts no price."
 ANALYST, MODERATOR = "Analyst", "Moderator"
@@ -167,7 +167,7 @@ class Hearing(Frozen):
         )
 
 
-class PanelData(Hearing):
+class PanelData(Hearing, Document):
     """A hearing with every claim written out and audited, and all the facts that they rest on."""
 
     kind: Literal["panel"] = "panel"
@@ -197,10 +197,7 @@ class PanelData(Hearing):
         return self.calls_on(self.evidence, self.usage.roles.get(ANALYST, self.usage.mind))
 
     def expected_checksum(self) -> str:
-        """Covers all but the figures that the audit recomputes, and leaves out defaults, as a note's does."""
-        recomputed: dict[str, Any] = {"checksum": True}
-        recomputed["facts"] = {fact_id: {"value"} for fact_id, fact in self.facts.items() if fact.formula}
-        return checksum_of(self.model_dump(mode="json", exclude_defaults=True, exclude=recomputed))
+        return stored_checksum(self, self.facts)
 
     def to_document(self) -> dict[str, object]:
         """A fact leaves out what it lacks, as in a note."""
@@ -210,6 +207,3 @@ class PanelData(Hearing):
             | self.model_dump(mode="json", exclude={"facts"})
             | {"facts": facts}
         )
-
-    def to_json(self) -> str:
-        return indented(self.to_document())

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 
 from delphi.analysis.outcomes import outcome
 from delphi.errors import BadInput, DelphiError
-from delphi.evidence.calls import DAYS_TO_MATURE, CallKind, Holding, Outcome
+from delphi.evidence.calls import CallKind, Outcome, holding_of
 from delphi.evidence.note import Usage
 from delphi.evidence.usage import total_usage
 from delphi.journal.grading import ranking_skill
@@ -88,7 +88,7 @@ def _whole_screen(office: Office, screens: Sequence[ScreenData], as_of: date) ->
         with suppress(DelphiError):
             bars = feed.bars(ticker, as_of, since=since, opens=False, dollars=True)
             for day, score in own.items():
-                holding = Holding(ticker, day, day + timedelta(DAYS_TO_MATURE[CallKind.DEBATE]))
+                holding = holding_of(ticker, day, CallKind.DEBATE)
                 if bars and isinstance(found := outcome(holding, bars, index), Outcome):
                     months[day].append((score, found.excess))
         office.progress("following every name", done, len(scores))

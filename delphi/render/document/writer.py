@@ -25,7 +25,7 @@ Wording = str | Sequence[str]
 
 class Prose:
     def __init__(self, result: Exhibited) -> None:
-        self._result = result
+        self.result = result
         self.facts = result.facts
 
     def has(self, *fact_ids: str) -> bool:
@@ -55,7 +55,7 @@ class Prose:
     def shown(self, fact_id: str) -> Piece:
         """The figure for a table or, where it is absent, a dash with the reason."""
         if fact_id not in self.facts:
-            return Absent(self._result.absent.get(fact_id, "it is not on file"))
+            return Absent(self.result.absent.get(fact_id, "it is not on file"))
         figure = self.figure(fact_id)
         signed = fact_id.endswith(_SIGNED) and figure.text.endswith("%") and figure.value > 0
         return replace(figure, text=f"+{figure.text}") if signed else figure
@@ -71,23 +71,23 @@ class Prose:
 
     def prose(self, claim: Claim) -> Text:
         """A claim ends with the passages that it cites but does not quote, so that every citation can be opened."""
-        written_out = runs(claim.text, self._result.evidence)
+        written_out = runs(claim.text, self.result.evidence)
         shown = {run.shows for run in written_out if run.shows}
         pieces: list[Piece] = []
         for text, shows in written_out:
-            if shows and shows in self._result.passages:
+            if shows and shows in self.result.passages:
                 pieces.append(Citation(text.strip("[]"), shows))
             else:
                 pieces.append(self.figure(shows) if shows else text)
         for cited in dict.fromkeys(claim.citations):
-            if cited in self._result.passages and cited not in shown:
+            if cited in self.result.passages and cited not in shown:
                 pieces += [" ", self.citation(cited)]
             elif cited in self.facts and not shown:
                 pieces += [" ", Citation(self.facts[cited].label, cited)]
         return tuple(pieces)
 
     def citation(self, passage_id: str) -> Citation:
-        return Citation(place_of(self._result.passages[passage_id]), passage_id)
+        return Citation(place_of(self.result.passages[passage_id]), passage_id)
 
     def point(self, claim: Claim, title: str = "", tag: str = "") -> Point:
         return Point(claim.title or title, self.prose(claim), tag)
