@@ -43,6 +43,7 @@ class Cluster:
             raise self._gone() from error
         self._queues: dict[str, Any] = {}
         self._callers: set[str] = set()
+        self._awaited: set[Any] = set()
         self._fault: Exception | None = None
         self._threads: dict[str, int] = self._client.nthreads()
         self._staffed, self._closed = time.monotonic(), False
@@ -54,10 +55,9 @@ class Cluster:
         return sum(self._threads.values()) or 1
 
     def submit(self, item: bytes) -> Callable[[], bytes]:
-        if self._client.status != "running":
-            raise self._gone()
-        key = f"{self._run}-{uuid.uuid4().hex}"
-        return partial(self._wait, self._client.submit(_perform, self._run, code_digest(), item, key=key))
+        future = self._start(item)
+        self._awaited.add(future)
+        return partial(self._reply, item, future)
 
     def close(self) -> None:
         self._closed = True
@@ -70,6 +70,24 @@ class Cluster:
         for worker in list(self._callers):
             self._job.lose(worker)
 
+    def _start(self, item: bytes) -> Any:
+        if self._client.status != "running":
+            raise self._gone()
+        return self._client.submit(_perform, self._run, code_digest(), item, key=f"{self._run}-{uuid.uuid4().hex}")
+
+    def _reply(self, item: bytes, future: Any) -> bytes:
+        """Dask lays a worker's death on all that was queued there, so an item that it gives up is tried again alone."""
+        self._awaited.remove(future)
+        with suppress(self._dask.KilledWorker):
+            return self._wait(future)
+        for other in self._awaited:
+            with suppress(self._dask.KilledWorker):
+                self._wait(other)
+        try:
+            return self._wait(self._start(item))
+        except self._dask.KilledWorker as killed:
+            return lost_with(2 * (killed.allowed_failures + 1))
+
     def _wait(self, future: Any) -> bytes:
         while self._client.status == "running" and self._attendant.is_alive():
             try:
@@ -79,8 +97,6 @@ class Cluster:
                     raise SourceUnavailable(
                         f"The Dask cluster at {self._address} has had no worker for {NO_WORKERS:g} seconds. Start one."
                     ) from None
-            except self._dask.KilledWorker as killed:
-                return lost_with(killed.allowed_failures + 1)
             except ImportError as error:
                 raise BadInput("A Dask worker cannot import Delphi. Install it on every worker.") from error
             except (CancelledError, OSError):

@@ -51,6 +51,13 @@ def tallied(tally, item):
     return item
 
 
+def outlive(_, paths):
+    """Each path kills the first worker that reaches it."""
+    for path in paths:
+        _die_once(path)
+    return len(paths)
+
+
 def spend(context, item):
     """A call of up to 400 tokens uses 100. A path kills the first worker that takes it, with its call in flight."""
     budget, price = context

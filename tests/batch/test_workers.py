@@ -56,6 +56,12 @@ def test_an_item_that_kills_every_worker_is_reported_and_the_rest_are_done(worke
     assert f"died each of the {tally.seen.count('poison')} times" in str(poison.error)
 
 
+def test_an_item_is_not_given_up_on_the_clusters_word_alone(workers, tmp_path):
+    """This cluster gives an item up after two deaths, which it also lays on any that were only queued there."""
+    outcomes = workers.map(chores.outlive, [[tmp_path / "first", tmp_path / "second"], []], None)
+    assert [one.result() for one in outcomes] == [2, 0]
+
+
 def test_the_budget_holds_across_workers_and_a_dead_workers_call_counts_at_its_worst(workers, tmp_path):
     """400 go with the dead worker, and a call of 100 starts only while 400 of the 1,000 are left."""
     budget = Budget(tokens=1000)
