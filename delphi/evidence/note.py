@@ -14,6 +14,7 @@ from delphi.evidence.fact import Fact
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.judgments import Plan, Synthesis, View
 from delphi.evidence.method import MethodRecord, method_in
+from delphi.evidence.own_call import OwnCall, OwnInputs
 from delphi.evidence.passage import Passage
 from delphi.evidence.profile import Profile
 from delphi.evidence.references import Evidence
@@ -86,6 +87,8 @@ class NoteData(ReportData):
     disclaimer: str
     origin: str
     company: Company
+    call: OwnCall | None = Field(default=None, exclude_if=lambda call: call is None)
+    own_inputs: OwnInputs | None = Field(default=None, exclude_if=lambda inputs: inputs is None)
     synthesis: Synthesis
     profile: Profile | None = Field(default=None, exclude_if=lambda profile: profile is None)
     plan: Plan
