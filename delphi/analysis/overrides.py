@@ -81,10 +81,13 @@ def overridable(name: str) -> Overridable:
 
 def by_fact_id(overrides: Mapping[str, float | str]) -> dict[str, float]:
     """Checked values under the ids of the facts that they replace. A rate may be written `0.09` or `9%`."""
-    checked: dict[str, float] = {}
-    for name, given in overrides.items():
-        checked |= dict.fromkeys(overridable(name).fact_ids, _checked(name, given))
-    return checked
+    return {
+        fact_id: value for name, value in checked_overrides(overrides).items() for fact_id in overridable(name).fact_ids
+    }
+
+
+def checked_overrides(overrides: Mapping[str, float | str]) -> dict[str, float]:
+    return {str(name): _checked(name, given) for name, given in overrides.items()}
 
 
 def _checked(name: str, given: float | str) -> float:

@@ -18,7 +18,7 @@ from delphi.api.notes import AuditRule, Note, by_rule_name
 from delphi.api.results import inputs_of, rendered
 from delphi.desk.machine import DeskMachine, OnState, SectionMaker
 from delphi.desk.protocol import FINAL, can_reach
-from delphi.desk.request import Options, Request
+from delphi.desk.request import Options, Request, StartingPoint
 from delphi.desk.workpapers import SavedDesk
 from delphi.errors import BadInput
 from delphi.evidence.claim import USER, Claim, claims_in
@@ -26,7 +26,6 @@ from delphi.evidence.debate import Objection, Rating
 from delphi.evidence.effects import effects_in
 from delphi.evidence.fact import Facts
 from delphi.evidence.judgments import DESK_ROLES, Argument, Plan, Scenario, Severity, Synthesis, Topic, View
-from delphi.evidence.ledger import Overrides
 from delphi.evidence.note import NoteData, State, Step
 from delphi.evidence.references import references
 from delphi.evidence.section import MOST_SECTIONS, Section
@@ -96,7 +95,7 @@ class Desk(DeskMachine):
     def _of(
         cls,
         request: Request,
-        subject: Subject | tuple[Snapshot, Overrides],
+        subject: Subject | StartingPoint,
         options: DeskOptions,
         progress: OnState | None = None,
         dry_run: bool = False,
@@ -108,18 +107,18 @@ class Desk(DeskMachine):
     def _open(
         self,
         request: Request,
-        subject: Subject | tuple[Snapshot, Overrides],
+        subject: Subject | StartingPoint,
         options: DeskOptions,
         progress: OnState | None,
         dry_run: bool = False,
     ) -> None:
         team, rules = request.team(dry_run), by_rule_name(() if dry_run else options.get("audit_rules", ()))
-        snapshot, overrides = subject if isinstance(subject, tuple) else request.inputs(request.snapshot(subject))
-        search = search_of(snapshot.passages, None if dry_run else request.embedder)
+        start = subject if isinstance(subject, StartingPoint) else request.inputs(request.snapshot(subject))
+        search = search_of(start.snapshot.passages, None if dry_run else request.embedder)
         facts, sections = in_order(options.get("facts") or ()), _sections(options.get("sections") or ())
-        super().__init__(snapshot, overrides, search, team, rules, progress, facts, sections, request.method)
+        super().__init__(start, search, team, rules, progress, facts, sections, request.method)
         self._options, self._stepping = options, Lock()
-        self._inputs = inputs_of([] if isinstance(subject, tuple) else [subject], options)
+        self._inputs = inputs_of([] if isinstance(subject, StartingPoint) else [subject], options)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -326,7 +325,9 @@ class Desk(DeskMachine):
             usage=usage,
             costs=tuple(session.meter.costs if session else ()),
             read=tuple(claim for _, claim in claims_in(workpapers.record) if self._team.review.has_read(claim)),
-            overrides=dict(self._overrides),
+            overrides=dict(self._start.overrides),
+            own_inputs=self._start.own_inputs,
+            desk_gaps=self._start.desk_gaps,
             snapshot=workpapers.snapshot,
         )
         document = {"schema_version": saved.schema_version} | saved.model_dump(mode="json", exclude_defaults=True)
@@ -354,7 +355,8 @@ class Desk(DeskMachine):
             again = ", ".join(f"{name}=..." for name in missing)
             raise BadInput(f"{place} was made with options that a file cannot hold. Give them again: {again}.")
         merged = cast(DeskOptions, stored | options)
-        desk = cls._of(_request(merged), (saved.snapshot, saved.overrides), merged, progress)
+        start = StartingPoint(saved.snapshot, saved.overrides, saved.own_inputs, saved.desk_gaps)
+        desk = cls._of(_request(merged), start, merged, progress)
         if saved.progress.record.views and desk._workpapers.weights != saved.weights:
             analysts = ", ".join(f"{name} at {weight:g}" for name, weight in saved.weights.items())
             raise BadInput(f"{place} was researched by other analysts: {analysts}. Give the same ones.")
@@ -420,7 +422,8 @@ def research(ticker: Subject, *, progress: OnState | None = None, **options: Unp
     peers
         Tickers, in place of the peers that the desk would choose.
     overrides, assumptions
-        Assumptions by name, such as `{"wacc": 0.09}`, and a model file of your own beneath them.
+        Assumptions by name, such as `{"wacc": 0.09}`, and a model file of your own beneath them. An earlier note, or
+        the path of its JSON, stands for all that you gave it.
     model
         A language model as "provider/name", or an agent, for every role; or a dict of them by role. By default, rules.
     auditor

@@ -25,6 +25,7 @@ from delphi.hashing import digest
 from delphi.public import public
 from delphi.render.house import House
 from delphi.sources.loader import Place, Subject
+from delphi.sources.saved import names_a_note
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -135,7 +136,9 @@ def facts_table(facts: Facts) -> "DataFrame":
 def inputs_of(subjects: Iterable[Subject], options: Mapping[str, object]) -> list[Location]:
     """The files that a run reads by name. A ticker, a snapshot, a dict or a DataFrame names none."""
     named: list[Any] = [subject for subject in subjects if not isinstance(subject, str) or not _is_ticker(subject)]
-    for given in map(options.get, _FILE_OPTIONS):
+    for name in _FILE_OPTIONS:
+        if names_a_note(given := options.get(name)) and name == "assumptions":
+            continue  # The new note holds all that the user gave the old one, and so may take its place.
         named += given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
     places = []
     for place in (place for place in named if isinstance(place, str | os.PathLike)):

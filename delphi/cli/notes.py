@@ -24,7 +24,7 @@ _saved = argument("file", "NOTE.json", "a saved note, debate or panel")
 @option("--out", "DIR", "the folder or s3:// address to write into", default="out")
 @option("--format", "LIST", "any of json,html,md,xlsx", default="json,html")
 @options.house
-@option("--assumptions", "MODEL.toml", "your own model; see delphi assumptions")
+@option("--assumptions", "MODEL.toml", "your own model (see delphi assumptions), or an earlier note to carry it from")
 @option("--method", "NAME", "sum-of-the-parts, to value each segment on its own")
 @options.overrides
 @options.peers

@@ -15,12 +15,13 @@ from delphi.analysis.judgments import JUDGMENTS
 from delphi.audit import Rule, audit
 from delphi.audit.claims import is_sound
 from delphi.desk.protocol import FINAL, MAX_REVISIONS, MAX_ROUNDS, TRANSITIONS
+from delphi.desk.request import StartingPoint
 from delphi.desk.workpapers import DeskProgress, DeskRecord, Workpapers
 from delphi.errors import SourceUnavailable
 from delphi.evidence.claim import Claim, claims_in, replace_claims
 from delphi.evidence.debate import Objection, Rating
 from delphi.evidence.judgments import ADVERSARY, DIRECTOR, Role, Topic, View
-from delphi.evidence.ledger import Ledger, Overrides
+from delphi.evidence.ledger import Ledger
 from delphi.evidence.note import NoteData, State
 from delphi.evidence.section import Section, fact_ids_in
 from delphi.evidence.snapshot import Snapshot
@@ -54,8 +55,7 @@ class DeskMachine:
 
     def __init__(
         self,
-        snapshot: Snapshot,
-        overrides: Overrides,
+        start: StartingPoint,
         search: Search,
         team: Team,
         rules: Mapping[str, Rule] | None = None,
@@ -64,9 +64,11 @@ class DeskMachine:
         sections: Sequence[Section | SectionMaker] = (),
         method: ValuationMethod | None = None,
     ) -> None:
-        self._overrides, self._team, self._rules, self._on_state = overrides, team, rules, progress
-        self._user_facts, self._sections = facts, sections
-        self._workpapers = Workpapers(snapshot, self._new_ledger(snapshot), search, team.weights, method)
+        self._start, self._team, self._rules, self._on_state = start, team, rules, progress
+        self._user_facts, self._sections, snapshot = facts, sections, start.snapshot
+        self._workpapers = Workpapers(
+            snapshot, self._new_ledger(snapshot), search, team.weights, method, start.own_inputs
+        )
         if "market.price" not in self._workpapers.ledger:
             raise SourceUnavailable(
                 f"There is no price for {snapshot.company.ticker} on or before {snapshot.as_of}. "
@@ -118,7 +120,7 @@ class DeskMachine:
         return draft.model_copy(update={"audits": workpapers.progress.audits, "trace": workpapers.trace()}).sealed()
 
     def _new_ledger(self, snapshot: Snapshot) -> Ledger:
-        ledger = stages.reported_facts(snapshot, self._overrides)
+        ledger = stages.reported_facts(snapshot, self._start.overrides)
         ledger.add_user_facts(self._user_facts)
         return ledger
 

@@ -3,18 +3,21 @@
 import logging
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
-from typing import TYPE_CHECKING, TypedDict, Unpack, cast
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack, cast
 
 from delphi.agents.mind import Analyst
 from delphi.agents.team import Team, by_name
 from delphi.agents.terms import LLMOptions, auditor_named
-from delphi.analysis.overrides import by_fact_id
+from delphi.analysis.overrides import by_fact_id, checked_overrides
 from delphi.batch import at_driver
 from delphi.dates import month_span
 from delphi.errors import BadInput
 from delphi.evidence.judgments import DESK_ROLES
 from delphi.evidence.ledger import Overrides
-from delphi.evidence.snapshot import Snapshot
+from delphi.evidence.note import NoteData
+from delphi.evidence.own_call import OwnInputs
+from delphi.evidence.snapshot import Gap, Snapshot
 from delphi.evidence.usage import RULES
 from delphi.filings.embedders import embedder_named
 from delphi.sources.loader import DateOrder, DecimalMark, Loader, PandasTable, Place, Subject, Vendor
@@ -48,7 +51,7 @@ class Sources(TypedDict, total=False):
 
 class Options(Sources, LLMOptions, total=False):
     """`as_of` hides all that became public later. `overrides` sets assumptions by name, such as `{"wacc": 0.09}`, on
-    top of `assumptions`, which is a model file or a dict of the same shape.
+    top of `assumptions`, which is a model file, a dict of the same shape, or an earlier note or its JSON.
 
     `model` is a `provider/name` or an agent, for every role, or a mapping from role to either. `embeddings` names an
     embedder to fuse with the search of the filings.
@@ -57,10 +60,19 @@ class Options(Sources, LLMOptions, total=False):
     as_of: date | str | None
     peers: Sequence[str] | None
     overrides: Mapping[str, float | str] | None
-    assumptions: Place | Mapping[str, object] | None
+    assumptions: Place | Mapping[str, object] | NoteData | OwnInputs | None
     model: object
     embeddings: str | None
     embeddings_url: str | None
+
+
+class StartingPoint(NamedTuple):
+    """What a note starts from. `desk_gaps` are the snapshot's gaps as they were before the user's model file."""
+
+    snapshot: Snapshot
+    overrides: Overrides
+    own_inputs: OwnInputs | None = None
+    desk_gaps: tuple[Gap, ...] = ()
 
 
 class Request:
@@ -76,13 +88,11 @@ class Request:
     ) -> None:
         for name in options.keys() - Options.__annotations__.keys():
             raise TypeError(f"{name!r} is not an option. Choose from {', '.join(Options.__annotations__)}.")
-        self._overrides = by_fact_id(options.get("overrides") or {})
+        self._overrides = checked_overrides(options.get("overrides") or {})
         self.as_of, self.peers = check_date(options.get("as_of")), check_peers(options.get("peers"))
         self.loader = Loader(**cast(Sources, _part(options, Sources)))
         self._assumptions = options.get("assumptions")
         self.method = own_method(method)
-        if self.method and self._assumptions:
-            raise BadInput("A model file holds the drivers of a built-in method. Leave out assumptions or method.")
         embeddings = options.get("embeddings")
         self.embedder = embedder_named(embeddings, options.get("embeddings_url")) if embeddings else None
         self.router, terms = None, cast(LLMOptions, _part(options, LLMOptions))
@@ -97,18 +107,33 @@ class Request:
             raise BadInput("A base URL and anonymising are for a language model. Name one with --model PROVIDER/NAME.")
 
     def snapshot(self, subject: Subject) -> Snapshot:
-        snapshot = self.loader.snapshot(subject, self.as_of, self.peers)
+        snapshot = self.loader.snapshot(subject, self.as_of, self._given.peers if self.peers is None else self.peers)
         log.info("Read %s as of %s (%s).", snapshot.company.ticker, snapshot.as_of, snapshot.origin)
         return snapshot
 
-    def inputs(self, snapshot: Snapshot) -> tuple[Snapshot, Overrides]:
-        """What a note starts from, with the user's model file taken in."""
-        if self._assumptions is None:
-            return snapshot, self._overrides
-        from delphi.sources.model_files import read_own_model
-        from delphi.valuation.own_model import adopt
+    def inputs(self, snapshot: Snapshot) -> StartingPoint:
+        """With the user's assumptions taken in, beneath those that are set by name."""
+        if self._assumptions is None and not self._overrides and self.peers is None:
+            return StartingPoint(snapshot, {})
+        from delphi.sources.own_inputs import model_in
+        from delphi.valuation.own_model import adopt, carried
 
-        return adopt(at_driver(read_own_model, self._assumptions), snapshot, self._overrides)
+        own = carried(self._given, snapshot)
+        peers = own.peers if self.peers is None else tuple(self.peers)
+        own = own.model_copy(update={"overrides": own.overrides | self._overrides, "peers": peers})
+        model, by_hand = model_in(own), by_fact_id(own.overrides)
+        if model and self.method:
+            raise BadInput("A model file holds the drivers of a built-in method. Leave out assumptions or method.")
+        adopted, overrides = adopt(model, snapshot, by_hand) if model else (snapshot, by_hand)
+        return StartingPoint(adopted, overrides, None if own.is_empty else own, snapshot.gaps)
+
+    @cached_property
+    def _given(self) -> OwnInputs:
+        if self._assumptions is None:
+            return OwnInputs()
+        from delphi.sources.own_inputs import read_own_inputs
+
+        return at_driver(read_own_inputs, self._assumptions)
 
     def team(self, dry_run: bool = False) -> Team:
         if self.router and not dry_run:

@@ -16,6 +16,7 @@ from delphi.evidence.judgments import Argument, Method, Plan, Scenario, Stance, 
 from delphi.evidence.ledger import Ledger, Override
 from delphi.evidence.method import MethodRecord
 from delphi.evidence.note import DISCLAIMER, NoteData, State, Step
+from delphi.evidence.own_call import OwnInputs
 from delphi.evidence.profile import Profile
 from delphi.evidence.references import Evidence, Fault, read_out
 from delphi.evidence.report import AuditReport, PeerEntry
@@ -78,7 +79,9 @@ class Workpapers:
         search: Search,
         weights: Mapping[str, float] | None = None,
         own_method: ValuationMethod | None = None,
+        own_inputs: OwnInputs | None = None,
     ) -> None:
+        self._own_inputs = own_inputs
         self.snapshot, self.ledger, self.search, self.weights = snapshot, ledger, search, weights or {}
         self.method, self._method_gaps = choose(snapshot.company, ledger, own_method)
         self.progress, self.not_rated_reason = DeskProgress(), cast(str | None, None)
@@ -261,6 +264,7 @@ class Workpapers:
             disclaimer=DISCLAIMER,
             origin=snapshot.origin,
             company=snapshot.company,
+            own_inputs=None if self._is_the_desks() else self._own_inputs,
             **vars(record),
             method=self.method.record,
             weights={str(name): weight for name, weight in self.weights.items()},
@@ -315,6 +319,15 @@ class Workpapers:
             else:
                 steps.append(Step(state=state))
         return tuple(steps)
+
+    def _is_the_desks(self) -> bool:
+        """Whether all that the user gave is a model file as the desk exported it that day."""
+        own, ledger = self._own_inputs, self.ledger
+        if own is None or not own.model_copy(update={"model": {}}).is_empty or own.model.get("as_of") != str(own.as_of):
+            return False
+        is_switched_off = any(reason.startswith("it is switched off") for reason in ledger.absent.values())
+        is_warned_of = ledger.unused_overrides() or any(gap.topic == "Own model" for gap in self.snapshot.gaps)
+        return not (is_switched_off or is_warned_of or any(fact.is_override for fact in ledger.facts.values()))
 
     def _argued_scenarios(self) -> list[Scenario]:
         return [objection.scenario for objection in self.record.objections if objection.scenario]
@@ -432,6 +445,8 @@ class SavedDesk(Frozen):
     costs: tuple[float | None, ...]
     read: tuple[Claim, ...]
     overrides: dict[str, float | Override]
+    own_inputs: OwnInputs | None = None
+    desk_gaps: tuple[Gap, ...] = ()
     snapshot: Snapshot
     checksum: str = ""
 

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from delphi.evidence.claim import Claim
 from delphi.evidence.debate import Rating
@@ -56,10 +56,23 @@ class CellEdit(Frozen):
 
 
 class OwnInputs(Frozen):
-    """What the user gave, so that a later note can be made on the same view. `model` is the model file's tables."""
+    """What the user gave, so that a later note can be made on the same view. `model` is the model file's tables.
 
+    `ticker`, `as_of` and `close`, the day's price, are those of the note that holds them. Where they came from an
+    earlier note, `set_on` is the date of the first, and `split` the shares that one share of that day has become.
+    """
+
+    ticker: str | None = None
+    as_of: date | None = None
+    close: float | None = None
+    set_on: date | None = None
+    split: float = Field(default=1.0, gt=0)
     file: str | None = None
     model: dict[str, JsonValue] = {}
     cells: tuple[CellEdit, ...] = ()
     overrides: dict[str, float] = {}
     peers: tuple[str, ...] | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.model or self.cells or self.overrides) and self.peers is None

@@ -32,7 +32,7 @@ Anchors = Mapping[int, Anchor]
 class OwnModel:
     """`values` and `paths` are by key, with amounts in whole units. `settings` are those of `delphi note --set`.
 
-    `segments` holds the name, if any, of each segment that the file numbers.
+    `segments` holds the name, if any, of each segment that the file numbers, and `tables` the file as it was given.
     """
 
     file: str
@@ -48,6 +48,7 @@ class OwnModel:
     paths: Mapping[str, Anchors | Convergence]
     settings: Mapping[str, float | str]
     segments: Mapping[int, str | None]
+    tables: Mapping[str, object]
 
     @cached_property
     def keys(self) -> Mapping[str, Key]:

@@ -50,21 +50,22 @@ _LENGTHS = {"shape": (12,), "season": (4,), "revenue": (1, 4, 8), "income": (1, 
 _YEAR = Key("dcf.margin_year", Unit.WHOLE, 1, YEARS)
 
 
-def read_own_model(given: str | PathLike[str] | Mapping[str, object]) -> OwnModel:
-    """From a TOML file, or a dict of the same shape."""
+def read_own_model(given: str | PathLike[str] | Mapping[str, object], file: str | None = None) -> OwnModel:
+    """From a TOML file, or a dict of the same shape. `file` names the one that the dict was read from."""
     if isinstance(given, Mapping):
-        path, name, entries = _DICT.capitalize(), _DICT, entries_of(_DICT.capitalize(), given)
+        path, name, tables = file or _DICT.capitalize(), file or _DICT, given
     else:
-        path, name, entries = str(Path(given)), Path(given).name, read_entries(Path(given))
+        path, name = str(Path(given)), Path(given).name
+        tables = read_toml(Path(given), "model", partial(_refuse_commas_in_numbers, Path(given)))
     try:
-        model = _model(name, entries)
+        model = _model(name, entries_of(path, tables), tables)
         _require_whole_tables(model)
     except Refused as refusal:
         raise BadInput(f"{path}: {refusal}") from None
     return model
 
 
-def _model(file: str, entries: Mapping[str, object]) -> OwnModel:
+def _model(file: str, entries: Mapping[str, object], tables: Mapping[str, object]) -> OwnModel:
     _require_known_format(entries.get("format", FORMAT))
     method = Approach(_choice(entries, "method", Approach) or Approach.DCF)
     scale, timing = _choice(entries, "scale", SCALES), _choice(entries, "timing", TIMINGS)
@@ -103,6 +104,7 @@ def _model(file: str, entries: Mapping[str, object]) -> OwnModel:
             if name.startswith(_SETTINGS)
         },
         segments=segments,
+        tables=tables,
     )
 
 
@@ -207,11 +209,6 @@ def _day(given: object) -> date | None:
         raise Refused(f"as_of is {quoted(given)}, which is not a date. Write it like 2026-03-13.") from None
 
 
-def read_entries(path: Path) -> dict[str, object]:
-    document = read_toml(path, "model", partial(_refuse_commas_in_numbers, path))
-    return entries_of(str(path), document)
-
-
 def entries_of(path: str, document: Mapping[str, object]) -> dict[str, object]:
     """Each value under its dotted key, in small letters and with underscores for spaces and hyphens."""
     entries: dict[str, object] = {}
@@ -247,11 +244,11 @@ def _flattened(path: str, table: Mapping[str, object], above: tuple[str, ...]) -
         elif value is not None:
             yield (
                 ".".join(parts),
-                [_plain(item) for item in value] if isinstance(value, list | tuple) else _plain(value),
+                [plain(item) for item in value] if isinstance(value, list | tuple) else plain(value),
             )
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     """numpy's and pandas' numbers and arrays as Python's own."""
     return value.tolist() if hasattr(value, "tolist") else float(value) if isinstance(value, Decimal) else value
 

@@ -35,6 +35,10 @@ def names_a_file(subject: str | os.PathLike[str]) -> bool:
     return subject.lower().endswith((".json", ".gz")) or os.path.isfile(subject)  # noqa: PTH113
 
 
+def names_a_note(assumptions: object) -> bool:
+    return isinstance(assumptions, str | os.PathLike) and str(assumptions).lower().endswith((".json", ".json.gz"))
+
+
 def snapshots_in(place: Location) -> list[Location] | None:
     """By name. None if the place is not a folder."""
     inside: Sequence[Location]

@@ -3,12 +3,11 @@
 import math
 import statistics
 from datetime import date
-from fractions import Fraction
 from typing import NamedTuple
 
 from delphi.evidence.fact import Facts
 from delphi.evidence.update import Move
-from delphi.sources.prices.splits import StockSplit
+from delphi.sources.prices.splits import split_behind
 
 _SERIES = ("market.weekly_closes", "market.daily_closes")
 # Two vendors' closes, or one's roundings, differ by less than this.
@@ -33,9 +32,7 @@ def share_basis(old: Facts, new: Facts) -> SplitBasis:
     ratio = statistics.median(ratios)
     if math.isclose(ratio, 1, rel_tol=_NOISE):
         return SplitBasis()
-    size = Fraction(max(ratio, 1 / ratio)).limit_denominator(4 if max(ratio, 1 / ratio) > 2 else 20)
-    simple = size if ratio > 1 else 1 / size
-    if not math.isclose(ratio, simple, rel_tol=_NOISE / 5) or StockSplit(date.min, float(simple)).is_spin_off:
+    if (simple := split_behind(ratio)) is None:
         return SplitBasis(
             remark=f"Past prices have since been divided by {ratio:.3f}, as after a spin-off. The old note's figures "
             "are shown as they were, and may be of a different business."

@@ -34,6 +34,14 @@ class StockSplit(NamedTuple):
         return not simple and self.ratio not in _STOCK_DIVIDENDS
 
 
+def split_behind(ratio: float) -> Fraction | None:
+    """The split by which past closes have been divided by `ratio`. None if no split gives it, as after a spin-off."""
+    size = Fraction(max(ratio, 1 / ratio)).limit_denominator(4 if max(ratio, 1 / ratio) > 2 else 20)
+    simple = size if ratio > 1 else 1 / size
+    is_split = math.isclose(ratio, simple, rel_tol=0.001) and not StockSplit(date.min, float(simple)).is_spin_off
+    return simple if is_split else None
+
+
 def parse_split(written: str, cell: str) -> StockSplit:
     ratio = decimal(cell, "the ratio")
     if ratio is None or not 1e-4 <= ratio <= 1e4:

@@ -1,6 +1,7 @@
 """The analyst's own model: valued alone, or put to the desk."""
 
 from delphi.valuation.own_model.adoption import adopt
+from delphi.valuation.own_model.carrying import carried
 from delphi.valuation.own_model.valuation import value_model
 
-__all__ = ["adopt", "value_model"]
+__all__ = ["adopt", "carried", "value_model"]
