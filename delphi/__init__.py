@@ -15,6 +15,7 @@ from delphi.errors import AuditFailed, BadInput, BudgetSpent, DelphiError, Model
 if TYPE_CHECKING:
     from delphi.api.backtests import Backtest, backtest
     from delphi.api.committee import Debate, Panel, debate, panel
+    from delphi.api.coverage import Coverage, coverage
     from delphi.api.desk import Desk, estimate, research
     from delphi.api.journal import Scorecard, copy_journal, record, review, review_queue, score
     from delphi.api.monthly import Monthly, monthly
@@ -39,6 +40,7 @@ __all__ = [
     "BadInput",
     "BudgetSpent",
     "Company",
+    "Coverage",
     "Debate",
     "DelphiError",
     "Desk",
@@ -66,6 +68,7 @@ __all__ = [
     "Vendor",
     "backtest",
     "copy_journal",
+    "coverage",
     "debate",
     "diff",
     "estimate",
@@ -87,6 +90,7 @@ __all__ = [
 _HOMES = {
     "api.backtests": ("Backtest", "backtest"),
     "api.committee": ("Debate", "Panel", "debate", "panel"),
+    "api.coverage": ("Coverage", "coverage"),
     "api.journal": ("Scorecard", "copy_journal", "record", "review", "review_queue", "score"),
     "api.monthly": ("Monthly", "monthly"),
     "api.notes": ("Diff", "Note", "OwnValue", "diff", "facts", "snapshot", "value"),

@@ -161,7 +161,7 @@ def seal_of(kind: str, as_of: date, json: str, csv: bytes = b"") -> Seal:
     return Seal(kind, as_of, digest(json.encode()), digest(csv) if csv else "")
 
 
-def rendered(output: Output, as_of: date, json: str, *others: str | bytes) -> Rendered:
+def rendered(output: Output, as_of: date | None, json: str, *others: str | bytes) -> Rendered:
     """The contents come in the order of the output's names, the first of which is the JSON's."""
     contents = [content.encode() if isinstance(content, str) else content for content in (json, *others)]
     return Rendered(output.kind, dict(zip(output.names, contents, strict=True)), as_of, digest(contents[0]))

@@ -121,9 +121,9 @@ class Fact(Frozen):
 Facts = Mapping[str, Fact]
 
 
-def ancestry(facts: Facts, fact_id: str) -> Iterator[str]:
-    """The fact and every fact that it rests on, each once."""
-    seen, waiting = set(), [fact_id]
+def ancestry(facts: Facts, *fact_ids: str) -> Iterator[str]:
+    """The facts and every fact that they rest on, each once."""
+    seen, waiting = set(), list(fact_ids)
     while waiting:
         current = waiting.pop()
         if current in facts and current not in seen:

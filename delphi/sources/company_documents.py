@@ -1,7 +1,7 @@
 """A company's reports, earnings releases and calls up to a snapshot's date, and what is read from them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
@@ -40,9 +40,7 @@ def company_documents(snapshot: Snapshot, store: RawStore) -> list[CompanyDocume
     A report is listed if it was filed, and its `blocks` are empty if its text is not on file.
     """
     cik = snapshot.company.cik
-    # Only the filing list says whether a release came out before that day's close.
-    closes = {listed.filing.filed: listed.filing.known_on for listed in store.results(cik)} if cik else {}
-    saved = list(_saved(store, snapshot.company.ticker, closes)) if isinstance(store, FolderStore) else []
+    saved = list(saved_documents(store, snapshot.company.ticker, cik))
     results = [document for document in saved if document.kind not in REPORTS and document.known_on <= snapshot.as_of]
     days = {document.published for document in results if document.kind is DocumentKind.RELEASE}
     filed = filed_releases(store, cik, snapshot.as_of) if cik else ()
@@ -83,7 +81,12 @@ def _with_results(snapshot: Snapshot, documents: Sequence[CompanyDocument]) -> S
     return snapshot.model_copy(update={"passages": tuple(passages), "gaps": tuple(gaps)})
 
 
-def _saved(store: FolderStore, ticker: str, closes: Mapping[date, date]) -> Iterator[CompanyDocument]:
+def saved_documents(store: RawStore, ticker: str, cik: int | None) -> Iterator[CompanyDocument]:
+    """Those in a data folder's `documents/`, of any date."""
+    if not isinstance(store, FolderStore):
+        return
+    # Only the filing list says whether a release came out before that day's close.
+    closes = {listed.filing.filed: listed.filing.known_on for listed in store.results(cik)} if cik else {}
     folder = f"documents/{ticker}"
     for name in store.names(folder):
         if (match := _NAME.fullmatch(name)) and (path := store.find(f"{folder}/{name}")):

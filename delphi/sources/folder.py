@@ -10,6 +10,7 @@ from typing import Any
 from delphi.errors import BadInput
 from delphi.evidence.snapshot import Gap, Kind, Listing, Market, Snapshot
 from delphi.evidence.statements import Line, Shares
+from delphi.sources.activity import Activity, filer_activity, snapshot_activity
 from delphi.sources.assembly.gaps import age_gaps
 from delphi.sources.basis import one_basis
 from delphi.sources.companies.conversions import class_gaps, quoted_estimates, read_conversions
@@ -123,6 +124,15 @@ class DataFolder:
         if cik_of(ticker) is not None:
             ticker = identify(self.store, ticker, as_of).ticker
         return read_bars(self.store, ticker, as_of, opens=opens, dollars=dollars)
+
+    def activity(self, ticker: str, as_of: date | None) -> Activity:
+        """Of a US filer, only lists, dates and closes are read."""
+        ticker = normalise_ticker(ticker)
+        day = as_of or self._last_day(ticker)
+        bars = self.bars(ticker, day, opens=False)
+        if exchange_of(ticker):
+            return snapshot_activity(self.snapshot(ticker, day, (), lean=True), bars)
+        return filer_activity(self.store, identify(self.store, ticker, day), day, bars)
 
     def _context(
         self,

@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, cast, runtime_checkable
 
 from delphi.batch import at_driver
 from delphi.errors import BadInput, DelphiError
@@ -17,6 +17,7 @@ from delphi.sources.saved import SavedSnapshots, fixture_snapshot, fixture_ticke
 from delphi.sources.tickers import normalise_ticker
 
 if TYPE_CHECKING:
+    from delphi.sources.activity import Activity
     from delphi.sources.folder_store import FolderStore
     from delphi.sources.prices.bars import Bars
     from delphi.sources.user_files import UserFiles
@@ -206,6 +207,15 @@ class Loader:
             bars = snapshot_bars(self.snapshot(subject, None, (), text=False))
         bars = bars and bars.until(as_of or date.max)
         return bars if bars and bars.days else None
+
+    def activity(self, ticker: str, as_of: date | None = None) -> "Activity":
+        """What a company had announced by `as_of`, and its prices. It costs far less than a snapshot, where it can."""
+        from delphi.sources.activity import snapshot_activity
+
+        if read := getattr(self.history, "activity", None):
+            return cast("Activity", read(ticker, as_of))
+        snapshot = self.snapshot(ticker, as_of, (), text=False)
+        return snapshot_activity(snapshot, self.bars(ticker, snapshot.as_of, opens=False))
 
     def _from_source(
         self, subject: Subject, as_of: date | None, peers: Sequence[str] | None, text: bool, lean: bool

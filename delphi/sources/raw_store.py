@@ -22,7 +22,7 @@ from delphi.sources.prices.splits import StockSplit, parse_split
 from delphi.sources.replies import Malformed
 from delphi.sources.sec.companyfacts import parse_company_facts
 from delphi.sources.sec.facts import CompanyFacts, SecFiling
-from delphi.sources.sec.submissions import FilingList, ListedReport, Registrant, parse_filing_list
+from delphi.sources.sec.submissions import FilingList, ListedEvent, ListedReport, Registrant, parse_filing_list
 from delphi.sources.sec.xbrl import Tagged, parse_securities, parse_xbrl
 from delphi.sources.series import Series
 from delphi.sources.tables import by_symbol
@@ -182,6 +182,10 @@ class RawStore(ABC):
         """The filings in a company's filing list that may hold an earnings release, oldest first."""
         filings = {listed.filing.accession: listed for page in self._listed(cik) for listed in page.results}
         return sorted(filings.values(), key=lambda listed: listed.filing)
+
+    def events(self, cik: int) -> list[ListedEvent]:
+        """The filings in a company's filing list that tell of a material event."""
+        return sorted({event for page in self._listed(cik) for event in page.events})
 
     def _reports(self, cik: int) -> list[ListedReport]:
         """The periodic reports in a company's filing list, oldest first."""

@@ -93,6 +93,7 @@ def saved_note(path, root, whole):
             lambda: str(delphi.diff(note, path.with_suffix(".seed"))),
             note.to_html,
             note.to_markdown,
+            lambda: delphi.coverage(root).to_html(),
             lambda: list(_workbook(note)),
         )
 

@@ -8,6 +8,7 @@ from functools import partial
 
 from delphi.errors import BadInput, SourceUnavailable
 from delphi.evidence.snapshot import Gap, Snapshot
+from delphi.sources.activity import Activity
 from delphi.sources.companies.identity import require_common_stock, symbol_of
 from delphi.sources.companies.listed import NotOnFile
 from delphi.sources.companies.membership import IndexMembers, Membership
@@ -83,6 +84,15 @@ class LiveData:
             bars = DataFolder(store).bars(ticker, as_of, opens=opens, dollars=dollars)
             store.fetcher.require(store.resource(f"prices/{ticker}.csv"))
             return bars and replace(bars, caveats=(*bars.caveats, *(gap.reason for gap in store.fetcher.gaps())))
+
+    def activity(self, ticker: str, as_of: date | None) -> Activity:
+        """Its caveats name what a service did not give, since news may have been missed for want of it."""
+        now, ticker = self._settings.clock.now(), normalise_ticker(ticker)
+        if not self._settings.contact and not exchange_of(ticker):
+            raise no_contact()
+        with self._store(_reachable(as_of, now), now) as store:
+            activity = DataFolder(store).activity(_read_essentials(store, ticker), store.as_of)
+            return activity._replace(caveats=tuple(gap.reason for gap in store.fetcher.gaps() if gap.warning))
 
     def today(self) -> date:
         return _reachable(None, self._settings.clock.now())

@@ -19,6 +19,27 @@ _INSIDER_FORMS = ("4", "4/A")
 # A registrant files one of these on the day that it takes another's place.
 _SUCCESSION_FORMS = ("8-K12B", "8-K12G3")
 _KEPT_FORMS = frozenset({*_INSIDER_FORMS, *_SUCCESSION_FORMS, *PERIODIC_FORMS})
+# What a filing tells of, by an 8-K's item or by its form. Each completes "The company told of ...".
+_EVENTS = {
+    "1.01": "a material agreement",
+    "1.02": "the end of a material agreement",
+    "1.03": "a bankruptcy or receivership",
+    "1.05": "a material cybersecurity incident",
+    "2.01": "a completed acquisition or disposal",
+    "2.04": "a debt that falls due early",
+    "2.05": "the costs of an exit or a restructuring",
+    "2.06": "a material impairment",
+    "3.01": "a notice about its listing",
+    "4.01": "a change of auditor",
+    "4.02": "errors in its past statements",
+    "5.01": "a change of control",
+    "5.02": "a change in its officers, its board or their pay",
+    "DEFM14A": "a shareholders' vote on a merger or a sale",
+    "SC 14D9": "a tender offer for its shares",
+    "NT 10-K": "a late annual report",
+    "NT 10-Q": "a late quarterly report",
+    **dict.fromkeys(_SUCCESSION_FORMS, "a new registrant in the company's place"),
+}
 _COLUMNS = ("accessionNumber", "form", "filingDate")
 _OPTIONAL_COLUMNS = ("primaryDocument", "reportDate", "items", "size")
 # Bytes. A 6-K has no items to tell its subject, but one with a quarter's statements is at least this large.
@@ -82,6 +103,13 @@ class ListedReport(NamedTuple):
     size: int = 0
 
 
+class ListedEvent(NamedTuple):
+    """A filing that tells of something material besides results. Each of its `subjects` is a phrase."""
+
+    filing: SecFiling
+    subjects: tuple[str, ...]
+
+
 class OverflowPage(NamedTuple):
     name: str
     first: date
@@ -100,6 +128,7 @@ class FilingList(NamedTuple):
     results: tuple[ListedReport, ...]
     accepted: Mapping[str, date]
     pages: tuple[OverflowPage, ...]
+    events: tuple[ListedEvent, ...]
 
     def pages_between(self, first: date, last: date) -> list[str]:
         """Newest first."""
@@ -115,23 +144,28 @@ def parse_filing_list(reply: object) -> FilingList:
         rows = mapping(filings.get("recent", {}), "filings.recent")
         pages = [_page(page) for page in sequence(filings.get("files") or [], "filings.files")]
     accepted = parse_acceptances(rows)
-    listed = []
+    listed, events = [], []
     for accession, form, written, document, period, items, size in _rows(rows):
         size = size if isinstance(size, int) else 0
         has_results = (form == "8-K" and "2.02" in str(items)) or (form == "6-K" and size >= _LEAST_RESULTS)
-        if not (has_results or (isinstance(form, str) and form in _KEPT_FORMS)):
+        is_kept = has_results or (isinstance(form, str) and form in _KEPT_FORMS)
+        codes = str(items).replace(" ", "").split(",") if form == "8-K" else [str(form)]
+        subjects = tuple(_EVENTS[code] for code in codes if code in _EVENTS)
+        if not (is_kept or subjects):
             continue
         filed = day(written, "a filing date")
         known_on = max(filed, accepted.get(text(accession, "an accession")) or next_trading_day(filed))
         # The list names the page that a style sheet draws, such as xslF345X05/form4.xml. The XML is one level up.
         name = text(document or "", "a document's name").rpartition("/")[2]
         period_end = day(period, "a report's date") if period and form in PERIODIC_FORMS else None
-        listed.append(ListedReport(SecFiling(known_on, filed, accession, form, None), name, period_end, size))
+        filing = SecFiling(known_on, filed, accession, form, None)
+        listed += [ListedReport(filing, name, period_end, size)] if is_kept else []
+        events += [ListedEvent(filing, subjects)] if subjects else []
     notices, reports, successions, results = (
         tuple(report for report in listed if report.filing.form in forms)
         for forms in (_INSIDER_FORMS, PERIODIC_FORMS, _SUCCESSION_FORMS, ("8-K", "6-K"))
     )
-    return FilingList(notices, reports, successions, results, accepted, tuple(pages))
+    return FilingList(notices, reports, successions, results, accepted, tuple(pages), tuple(events))
 
 
 def _rows(table: Mapping[str, Any]) -> list[tuple[Any, ...]]:

@@ -1,0 +1,137 @@
+"""What a company has announced and how its shares have traded, read without its statements or its documents' text."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from enum import StrEnum
+from typing import NamedTuple
+
+from delphi.evidence.snapshot import Snapshot
+from delphi.filings.document import DocumentKind
+from delphi.sources.companies.identity import CompanyIdentity
+from delphi.sources.company_documents import saved_documents
+from delphi.sources.prices.bars import Bars
+from delphi.sources.raw_store import RawStore
+from delphi.sources.sec.facts import SecFiling
+from delphi.sources.sec.filed_record import succession_of
+from delphi.sources.yahoo.profile import PROVIDER as YAHOO
+
+# Companies keep to a day of the week.
+_YEAR = timedelta(weeks=52)
+# A report follows its release within this time.
+RELEASE_LEAD = timedelta(days=60)
+# Results that come this much sooner than a year before are still the same quarter's.
+_EARLY = timedelta(days=20)
+
+
+class AnnouncementKind(StrEnum):
+    REPORT = "report"
+    RELEASE = "release"
+    COMMENT = "comment"  # a call or a notice, which may hold guidance
+    EVENT = "event"
+
+
+_KINDS = {
+    DocumentKind.RELEASE: AnnouncementKind.RELEASE,
+    DocumentKind.CALL: AnnouncementKind.COMMENT,
+    DocumentKind.NOTICE: AnnouncementKind.COMMENT,
+}
+
+
+class Announcement(NamedTuple):
+    """`known_on` is the first close after it. `published` is None where the source does not date it.
+
+    A report may have its `period_end`, and an event has its `matters` in words.
+    """
+
+    known_on: date
+    published: date | None
+    kind: AnnouncementKind
+    form: str
+    period_end: date | None = None
+    matters: tuple[str, ...] = ()
+
+
+class Activity(NamedTuple):
+    """All that was public by `as_of`, oldest first. `ciks` are the company's own and any predecessor's.
+
+    Without `lists_events`, the source has no filing list, so an 8-K would not show. `caveats` are sentences.
+    """
+
+    as_of: date
+    ciks: frozenset[int]
+    announcements: tuple[Announcement, ...]
+    bars: Bars | None
+    lists_events: bool = False
+    caveats: tuple[str, ...] = ()
+
+    def next_results(self) -> date | None:
+        """An estimate: 52 weeks after the first of the past results that has not yet come round again."""
+        releases, reports = (
+            [entry.published for entry in self.announcements if entry.kind is kind and entry.published]
+            for kind in (AnnouncementKind.RELEASE, AnnouncementKind.REPORT)
+        )
+        # The last release before a report is its own. An earlier one is a preview, or of deliveries.
+        days = [
+            max((day for day in releases if timedelta(0) <= filed - day <= RELEASE_LEAD), default=filed)
+            for filed in reports
+        ]
+        latest = max((*releases, *reports), default=date.min)
+        return min((day + _YEAR for day in days if day + _YEAR - _EARLY > latest), default=None)
+
+
+def filer_activity(store: RawStore, identity: CompanyIdentity, as_of: date, bars: Bars | None) -> Activity:
+    succession = succession_of(store, identity.ticker, identity.cik, as_of)
+    ciks = [succession.predecessor, succession.successor] if succession else [identity.cik]
+    found = [entry for cik in ciks for entry in _filed(store, cik)]
+    for document in saved_documents(store, identity.ticker, identity.cik):
+        if kind := _KINDS.get(document.kind):
+            found.append(Announcement(document.known_on, document.published, kind, document.form))
+    # An 8-K under Item 2.02 that the folder holds as a notice gives no results.
+    notices = {entry.published for entry in found if entry.form == "notice of results"}
+    found = [entry for entry in found if not (entry.kind is AnnouncementKind.RELEASE and entry.published in notices)]
+    known = {
+        (entry.published, entry.kind, entry.form, entry.matters): entry for entry in found if entry.known_on <= as_of
+    }
+    ordered = tuple(sorted(known.values(), key=lambda entry: entry.known_on))
+    return Activity(as_of, frozenset(ciks), ordered, bars, lists_events=any(map(store.pages, ciks)))
+
+
+def snapshot_activity(snapshot: Snapshot, bars: Bars | None) -> Activity:
+    """For a source with no list of filings. An older period may be dated by the report that last repeated it."""
+    statements, company, found = snapshot.statements, snapshot.company, {}
+    for period in (*statements.years[-1:], *statements.quarters[-4:]):
+        if source := min((figure.source for figure in period.lines.values()), key=lambda s: s.known_on, default=None):
+            filed = max((reading.filed for reading in source.readings if reading.filed), default=source.known_on)
+            published = None if source.provider == YAHOO else filed
+            found[period.end] = Announcement(source.known_on, published, AnnouncementKind.REPORT, "report", period.end)
+    entries = [found[end] for end in sorted(found)]
+    if release := snapshot.release:
+        known_on = max(figure.source.known_on for figure in release.quarter.lines.values())
+        entries.append(Announcement(known_on, release.published, AnnouncementKind.RELEASE, "earnings release"))
+    ciks = frozenset(filter(None, (company.cik, company.predecessor and company.predecessor.cik)))
+    return Activity(snapshot.as_of, ciks, tuple(entries), bars)
+
+
+def _filed(store: RawStore, cik: int) -> Iterator[Announcement]:
+    """The company facts and the filing list are saved apart, so either may name a report that the other lacks."""
+    facts = store.facts(cik)
+    yield from (_report(filing, None) for filing in (facts.filings() if facts else ()))
+    yield from (_report(listed.filing, listed.period_end) for listed in store.reports(cik))
+    for filing in (listed.filing for listed in store.results(cik)):
+        # Only its text tells whether a 6-K holds results.
+        kind, form = (
+            (AnnouncementKind.RELEASE, "earnings release")
+            if filing.form == "8-K"
+            else (AnnouncementKind.COMMENT, "6-K")
+        )
+        yield Announcement(filing.known_on, filing.filed, kind, form)
+    for filing, matters in store.events(cik):
+        yield Announcement(filing.known_on, filing.filed, AnnouncementKind.EVENT, filing.form, matters=matters)
+
+
+def _report(filing: SecFiling, period_end: date | None) -> Announcement:
+    if filing.form.endswith("/A"):
+        return Announcement(
+            filing.known_on, filing.filed, AnnouncementKind.EVENT, filing.form, matters=("an amended report",)
+        )
+    return Announcement(filing.known_on, filing.filed, AnnouncementKind.REPORT, filing.form, period_end)
