@@ -26,6 +26,8 @@ _MACRO = {
     "CPIAUCSL": "prices",
     "GDPC1": "output",
 }
+# With a day after it, the id of that day's close.
+CLOSE = "market.close."
 _TRADING_WEEK = 5
 _YEAR_DAYS = range(350, 381)
 _QUARTER_DAYS = range(75, 121)
@@ -75,8 +77,15 @@ def open_ledger(snapshot: Snapshot, overrides: Overrides | None = None, alike: F
 
 
 def record_cells(ledger: Ledger, snapshot: Snapshot, fact_ids: Iterable[str]) -> Ledger:
-    """With those of the ids that name a cell of the company's tables, which is a fact only once it is asked for."""
-    if wanted := [fact_id for fact_id in fact_ids if fact_id.startswith("table.") and fact_id not in ledger]:
+    """With those of the ids that name a table's cell or a day's close, which are facts only once asked for."""
+    asked = [fact_id for fact_id in fact_ids if fact_id not in ledger]
+    if snapshot.market and (days := {fact_id for fact_id in asked if fact_id.startswith(CLOSE)}):
+        history = snapshot.market.history
+        for day, close in zip(history.dates, history.closes, strict=True):
+            if (fact_id := f"{CLOSE}{day}") in days:
+                figure = Figure(value=close, source=history.source)
+                ledger.record_as(fact_id, Term("closing price", "per_share"), figure, str(day))
+    if wanted := [fact_id for fact_id in asked if fact_id.startswith("table.")]:
         from delphi.filings.cells import CompanyTables
 
         tables = CompanyTables(snapshot.passages, snapshot.statements.currency)

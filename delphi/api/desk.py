@@ -16,6 +16,7 @@ from delphi.agents.terms import LLMOptions
 from delphi.analysis.judgments import JUDGMENTS
 from delphi.api.notes import AuditRule, Note, by_rule_name
 from delphi.api.results import inputs_of, rendered
+from delphi.desk.earlier_files import HistoryOption
 from delphi.desk.machine import DeskMachine, OnState, SectionMaker
 from delphi.desk.protocol import FINAL, can_reach
 from delphi.desk.request import Options, Request, StartingPoint
@@ -46,11 +47,15 @@ _LONGEST_REASON = 500
 
 
 class DeskOptions(Options, total=False):
-    """`analysts`, `audit_rules`, `facts` and `sections` join the desk's own, and `method` replaces its own."""
+    """`analysts`, `audit_rules`, `facts` and `sections` join the desk's own, and `method` replaces its own.
+
+    `history` is a folder of earlier notes on the company, or a list of notes or their paths.
+    """
 
     analysts: Sequence[Analyst]
     audit_rules: Sequence[AuditRule]
     facts: Sequence[UserFact]
+    history: HistoryOption
     method: ValuationMethod | str | None
     sections: Sequence[Section | Callable[[Note], Section | None]]
 
@@ -117,6 +122,7 @@ class Desk(DeskMachine):
         search = search_of(start.snapshot.passages, None if dry_run else request.embedder)
         facts, sections = in_order(options.get("facts") or ()), _sections(options.get("sections") or ())
         super().__init__(start, search, team, rules, progress, facts, sections, request.method)
+        self._workpapers.earlier = None if dry_run else request.earlier(start.snapshot)
         self._options, self._stepping = options, Lock()
         self._inputs = inputs_of([] if isinstance(subject, StartingPoint) else [subject], options)
 
@@ -329,6 +335,7 @@ class Desk(DeskMachine):
             own_inputs=self._start.own_inputs,
             desk_gaps=self._start.desk_gaps,
             snapshot=workpapers.snapshot,
+            earlier=workpapers.earlier,
         )
         document = {"schema_version": saved.schema_version} | saved.model_dump(mode="json", exclude_defaults=True)
         document["checksum"] = SavedDesk.model_validate(document).expected_checksum()
@@ -365,6 +372,7 @@ class Desk(DeskMachine):
         audits = saved.progress.audits
         if audits and audits[-1].rules != tuple(desk._rules or ()):
             raise BadInput(f"{place} has been audited under other rules. Check its note with verify(audit_rules=...).")
+        desk._workpapers.earlier = saved.earlier
         desk._restore(saved.progress)
         if session := desk._team.session:
             session.meter.resume(saved.usage, saved.costs)
@@ -424,6 +432,10 @@ def research(ticker: Subject, *, progress: OnState | None = None, **options: Unp
     overrides, assumptions
         Assumptions by name, such as `{"wacc": 0.09}`, and a model file of your own beneath them. An earlier note, or
         the path of its JSON, stands for all that you gave it.
+    history
+        A folder of earlier notes on the company, or a list of notes or their paths. The note then shows their ratings
+        and targets against the price, and their estimates against results. A note given as `assumptions` counts too,
+        unless this is False.
     model
         A language model as "provider/name", or an agent, for every role; or a dict of them by role. By default, rules.
     auditor
@@ -470,9 +482,10 @@ def _request(options: DeskOptions) -> Request:
     for name in ("analysts", "audit_rules"):
         if not isinstance(options.get(name) or (), Iterable):
             raise BadInput(f"Give {name} as a list, even of one.")
-    doors = ("analysts", "audit_rules", "facts", "method", "sections")
+    doors = ("analysts", "audit_rules", "facts", "history", "method", "sections")
     common = {name: value for name, value in options.items() if name not in doors}
-    return Request(DESK_ROLES, tuple(options.get("analysts") or ()), options.get("method"), **cast(Options, common))
+    analysts = tuple(options.get("analysts") or ())
+    return Request(DESK_ROLES, analysts, options.get("method"), options.get("history"), **cast(Options, common))
 
 
 def _sections(given: Sequence[Section | Callable[[Note], Section | None]]) -> list[Section | SectionMaker]:

@@ -12,6 +12,7 @@ from delphi.api.desk import note_for
 from delphi.api.notes import files_of, note_output
 from delphi.api.results import inputs_of
 from delphi.batch import ItemResult, KeptInDriver, Progress, Workers, at_driver
+from delphi.desk.earlier_files import history_stamp
 from delphi.desk.request import Options, Request
 from delphi.errors import DelphiError
 from delphi.evidence.calls import Call, note_call
@@ -40,7 +41,8 @@ log = logging.getLogger(__name__)
 class Receipt(Frozen):
     """All that the driver needs of a note. `inputs` is a digest of what it was made from.
 
-    With no `inputs` it matches no rerun, as suits a note whose Auditor failed.
+    With no `inputs` it matches no rerun, as suits a note whose Auditor failed. `history` is the stamp of the
+    earlier notes that it found.
     """
 
     inputs: str
@@ -49,6 +51,7 @@ class Receipt(Frozen):
     summary: str
     veto: str | None
     call: Call
+    history: str = ""
 
 
 class Receipts(KeptInDriver):
@@ -120,8 +123,9 @@ def write_notes(
     written, unwritten = set[str](), 0
     with closing(workers.map(_make, subjects, wanted, progress=progress, stage="notes")) as outcomes:
         for outcome in outcomes:
-            if outcome.value and not outcome.value.files and outcome.value.receipt.ticker in written:
-                # Its files were looked at before another snapshot of the same company replaced them.
+            made = outcome.value
+            if made and made.receipt.ticker in written and not (made.files and _has_its_history(wanted, made.receipt)):
+                # The folder was looked at before the note from another snapshot of the same company was written.
                 [outcome] = Workers().map(_make, [outcome.item], wanted)
             if (made := outcome.value) and made.files:
                 try:
@@ -145,6 +149,11 @@ def _save(wanted: NoteRequest, subject: Place, receipt: Receipt, files: Rendered
     return write_outputs(wanted.folder, [files], _inputs(wanted, subject)).moved
 
 
+def _has_its_history(wanted: NoteRequest, receipt: Receipt) -> bool:
+    """Whether the earlier notes on the company are still those that the note found."""
+    return receipt.history == history_stamp(wanted.request.history, receipt.ticker, receipt.call.as_of)
+
+
 def _inputs(wanted: NoteRequest, subject: Place) -> list[Location]:
     return [*wanted.inputs, *inputs_of([subject], {})]
 
@@ -162,7 +171,7 @@ def _make(wanted: NoteRequest, subject: Place) -> FinishedNote:
     else:
         inputs = str(subject)
     receipt = wanted.receipts.find(subject, inputs)
-    if receipt is None or (wanted.documents and "json" not in wanted.formats):
+    if receipt is None or not _has_its_history(wanted, receipt) or (wanted.documents and "json" not in wanted.formats):
         return _afresh(wanted, subject, source, inputs)
     log.info("The note on %s is already in %s.", receipt.ticker, wanted.folder)
     saved = wanted.folder / f"{receipt.ticker}.json"
@@ -174,9 +183,10 @@ def _afresh(wanted: NoteRequest, subject: Place, source: Place | Snapshot, input
         if wanted.on_state:
             at_driver(wanted.on_state, str(subject), state, usage)
 
+    # Only the snapshot tells which ticker the files are named after, and a model is paid for after that.
+    source = source if isinstance(source, Snapshot) else wanted.request.snapshot(source)
+    history = history_stamp(wanted.request.history, source.company.ticker, source.as_of)
     if wanted.request.router:
-        # Only the snapshot tells which ticker the files are named after, and the model is paid for after that.
-        source = source if isinstance(source, Snapshot) else wanted.request.snapshot(source)
         output = note_output(source.company.ticker, wanted.formats)
         at_driver(check_outputs, wanted.folder, [output], _inputs(wanted, subject))
     note = note_for(wanted.request, source, on_state)
@@ -189,6 +199,7 @@ def _afresh(wanted: NoteRequest, subject: Place, source: Place | Snapshot, input
         summary=str(note),
         veto=str(note.audits[-1].findings[0]) if note.status == "vetoed" else None,
         call=note_call(note),
+        history=history,
     )
     return FinishedNote(receipt, files, _printed(note.to_document()) if wanted.documents else "")
 

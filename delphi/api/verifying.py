@@ -18,6 +18,7 @@ from delphi.errors import BadInput
 from delphi.evidence.debate import Rating
 from delphi.evidence.fact import Facts, Reading
 from delphi.evidence.formulas import Formulas
+from delphi.evidence.history import EARLIER
 from delphi.evidence.judgments import Method
 from delphi.evidence.note import NoteData
 from delphi.evidence.references import Evidence
@@ -35,6 +36,7 @@ from delphi.valuation.methods import choose
 
 _NOT_THE_DESKS = "An override that is labelled as a default could pass, as the defaults were not rechecked"
 _WITHOUT_CODE = "These figures come from its maker's own formulas, and were not recomputed without that code"
+_FROM_EARLIER = "The figures from earlier notes were not set against those notes, whose checksums are in its history."
 _SET_BY_NAME = "Set by the user."
 
 
@@ -51,6 +53,8 @@ def verified(
     own = Verification(**vars(report) | {"findings": (*report.findings, *label_findings(saved.facts))})
     left_out = [name for name in (written.rules if written else ()) if name not in report.rules]
     not_run = [f"The audit rules of its maker ({listed(left_out)}) were not run again."] if left_out else []
+    if isinstance(saved, NoteData) and saved.history:
+        not_run.append(_FROM_EARLIER)
     if skipped := not_recomputed(saved.facts, formulas):
         not_run += MatchCount(doubts={_WITHOUT_CODE: skipped}).sentences()
     snapshot = _snapshot(saved, loader) if loader.is_given else _fixture(saved) if own.passed else None
@@ -62,8 +66,9 @@ def verified(
         return own.model_copy(update={"unchecked": (*not_run, sentence)})
     is_same_build = written is not None and written.build == report.build
     reference = _reference(saved, snapshot, loader, is_same_build)
-    # No source of the company's holds what was measured of a debate itself.
-    sourced = {key: fact for key, fact in saved.facts.items() if fact.source and not key.startswith("debate.")}
+    # No source of the company's holds what was measured of a debate itself, or what an earlier note said.
+    apart = ("debate.", EARLIER) if isinstance(saved, NoteData) else ("debate.",)
+    sourced = {key: fact for key, fact in saved.facts.items() if fact.source and not key.startswith(apart)}
     sources = compare_sources(sourced, saved.evidence, reference)
     findings, unchecked, defaults = [*own.findings, *sources.findings], [*not_run, *sources.sentences()], 0
     if obstacle := _obstacle(saved, is_same_build, sources.matched == len(sourced), bool(skipped)):

@@ -6,10 +6,18 @@ from datetime import date
 from delphi.analysis.reported import open_ledger, record_cells
 from delphi.audit.call import call_findings, judgment_findings
 from delphi.audit.claims import claim_findings, condition_findings, rebuttal_findings
-from delphi.audit.figures import checksum_findings, date_findings, figure_findings, not_recomputed, source_findings
+from delphi.audit.figures import (
+    checksum_findings,
+    date_findings,
+    figure_findings,
+    history_findings,
+    not_recomputed,
+    source_findings,
+)
 from delphi.evidence.claim import claims_in
 from delphi.evidence.fact import Facts
 from delphi.evidence.formulas import Formulas
+from delphi.evidence.history import EARLIER
 from delphi.evidence.note import NoteData
 from delphi.evidence.references import Evidence
 from delphi.evidence.report import AuditReport, Finding
@@ -24,6 +32,7 @@ _RULES: dict[Rule, int] = {
     call_findings: 1,
     rebuttal_findings: 2,
     judgment_findings: 2,
+    history_findings: 1,
 }
 
 
@@ -90,6 +99,10 @@ def audit_again(
 
 
 def _sources(snapshot: Snapshot, stored: Facts) -> Evidence:
-    """A stored fact is taken over only where the snapshot gives the very same value and source."""
-    facts = record_cells(open_ledger(snapshot, alike=stored), snapshot, stored).facts
+    """A stored fact is taken over only where the snapshot gives the very same value and source.
+
+    Those of earlier notes are in no snapshot. Each of those notes passed this audit when it was read.
+    """
+    facts = {fact_id: fact for fact_id, fact in stored.items() if fact_id.startswith(EARLIER)}
+    facts |= record_cells(open_ledger(snapshot, alike=stored), snapshot, stored).facts
     return Evidence(snapshot.company.name, facts, {passage.id: passage for passage in snapshot.passages})

@@ -8,6 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 from delphi.evidence.fact import Fact, Facts
 from delphi.evidence.formulas import Calculator, Formulas
 from delphi.evidence.glossary import is_built_in
+from delphi.evidence.history import EARLIER
+from delphi.evidence.note import NoteData
 from delphi.evidence.references import Evidence
 from delphi.evidence.report import Finding
 from delphi.evidence.snapshot import dates_in
@@ -76,6 +78,21 @@ def date_findings(evidence: Evidence, as_of: date) -> Iterator[Finding]:
     for place, item in (*evidence.facts.items(), *evidence.passages.items()):
         if (latest := max(dates_in(item), default=as_of)) > as_of:
             yield Finding(check="date", place=place, message=f"it dates from {latest}, after {as_of}")
+
+
+def history_findings(note: NoteData) -> Iterator[Finding]:
+    """No source vouches for a figure from an earlier note, so it must name that note, and nothing else may use it."""
+    notes = {past.as_of: past for past in note.history.notes} if note.history else {}
+    carried = {fact_id for fact_id in note.facts if fact_id.startswith(EARLIER)}
+    if any(day >= note.as_of for day in notes):
+        yield Finding(check="date", place="history", message=f"it holds a note that is not earlier than {note.as_of}")
+    for fact_id, fact in note.facts.items() if carried else ():
+        if fact_id not in carried and carried.intersection(fact.inputs or ()):
+            yield Finding(check="figure", place=fact_id, message="it rests on a figure from an earlier note")
+        elif fact_id in carried and (source := fact.source):
+            past = notes.get(source.known_on)
+            if not (past and fact_id.startswith(past.scope) and past.checksum in (source.detail or "")):
+                yield Finding(check="figure", place=fact_id, message="its source is no note of the history")
 
 
 def source_findings(evidence: Evidence, sources: Evidence) -> Iterator[Finding]:

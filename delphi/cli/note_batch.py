@@ -19,12 +19,13 @@ from delphi.api.results import inputs_of
 from delphi.batch import ItemResult, Progress, Workers, unwatched
 from delphi.cli.options import Flags, house_of, research_options
 from delphi.cli.output import AUDIT_FAILED, complain, emit, estimate_of, moved_text, progress_bars, show, tell
+from delphi.desk.earlier_files import HistoryOption
 from delphi.desk.request import Request
 from delphi.errors import BadInput, exit_code_of
 from delphi.evidence.judgments import DESK_ROLES
 from delphi.evidence.note import State
 from delphi.evidence.usage import Usage
-from delphi.files import located
+from delphi.files import is_url, located
 from delphi.files.outputs import Occupied, check_outputs
 from delphi.sources.loader import Place
 from delphi.sources.saved import names_a_file, no_snapshots, snapshots_in
@@ -37,7 +38,9 @@ def run(tickers: Sequence[str], flags: Flags) -> int:
     if flags["scheduler"] and house.templates:
         house = replace(house, templates=Path(house.templates).absolute())
     given = research_options(flags)
-    request, batch = Request(DESK_ROLES, (), flags["method"], **given), _Batch(tickers, flags)
+    request, batch = Request(DESK_ROLES, (), flags["method"], _history(flags), **given), _Batch(tickers, flags)
+    if not (flags["no_history"] or flags["history"]):
+        request.history.append(located(flags["out"]))
     if batch.is_list and (request.loader.has_own_files or flags["documents"] or flags["assumptions"]):
         raise BadInput("Your own files describe one company. Give one ticker with them.")
     # Where lines are already scrolling by on the terminal, a bar would only be in their way.
@@ -90,6 +93,14 @@ class _Batch:
     def close(self) -> None:
         if self.as_json and self.is_list and (self._printed or self.is_finished):
             emit("\n]" if self._printed else "[]")
+
+
+def _history(flags: Flags) -> HistoryOption:
+    if flags["no_history"]:
+        return False
+    if (named := flags["history"]) and not is_url(named) and not Path(named).exists():
+        raise BadInput(f"{named} does not exist. Give --history a folder of earlier notes.")
+    return named or None
 
 
 def _folder(word: str) -> Sequence[Place] | None:

@@ -25,6 +25,8 @@ _saved = argument("file", "NOTE.json", "a saved note, debate or panel")
 @option("--format", "LIST", "any of json,html,md,xlsx", default="json,html")
 @options.house
 @option("--assumptions", "MODEL.toml", "your own model (see delphi assumptions), or an earlier note to carry it from")
+@option("--history", "DIR", "a folder of earlier notes, whose calls and estimates are shown (default: --out)")
+@switch("--no-history", "show no earlier note's calls and estimates")
 @option("--method", "NAME", "sum-of-the-parts, to value each segment on its own")
 @options.overrides
 @options.peers

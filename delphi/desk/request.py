@@ -12,7 +12,9 @@ from delphi.agents.terms import LLMOptions, auditor_named
 from delphi.analysis.overrides import by_fact_id, checked_overrides
 from delphi.batch import at_driver
 from delphi.dates import month_span
+from delphi.desk.earlier_files import HistoryOption, earlier_notes, history_places
 from delphi.errors import BadInput
+from delphi.evidence.history import EarlierNotes
 from delphi.evidence.judgments import DESK_ROLES
 from delphi.evidence.ledger import Overrides
 from delphi.evidence.note import NoteData
@@ -83,6 +85,7 @@ class Request:
         roles: Sequence[str] = DESK_ROLES,
         analysts: Sequence[Analyst] = (),
         method: ValuationMethod | str | None = None,
+        history: HistoryOption = None,
         /,
         **options: Unpack[Options],
     ) -> None:
@@ -92,6 +95,7 @@ class Request:
         self.as_of, self.peers = check_date(options.get("as_of")), check_peers(options.get("peers"))
         self.loader = Loader(**cast(Sources, _part(options, Sources)))
         self._assumptions = options.get("assumptions")
+        self.history = history_places(history, options.get("assumptions"))
         self.method = own_method(method)
         embeddings = options.get("embeddings")
         self.embedder = embedder_named(embeddings, options.get("embeddings_url")) if embeddings else None
@@ -134,6 +138,14 @@ class Request:
         from delphi.sources.own_inputs import read_own_inputs
 
         return at_driver(read_own_inputs, self._assumptions)
+
+    def earlier(self, snapshot: Snapshot) -> EarlierNotes | None:
+        """What the earlier notes on the company said, if there are any."""
+        if not (found := earlier_notes(self.history, snapshot.company.ticker, snapshot.as_of)):
+            return None
+        from delphi.desk.history import read_history
+
+        return read_history(found, snapshot)
 
     def team(self, dry_run: bool = False) -> Team:
         if self.router and not dry_run:

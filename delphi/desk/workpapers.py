@@ -12,6 +12,7 @@ from delphi.analysis.reported import record_cells, splits
 from delphi.evidence.claim import Claim, claims_in
 from delphi.evidence.debate import Conviction, Objection, Rating, Withheld
 from delphi.evidence.frozen import Frozen
+from delphi.evidence.history import EarlierNotes
 from delphi.evidence.judgments import Argument, Method, Plan, Scenario, Stance, Synthesis, UserJudgment, View
 from delphi.evidence.ledger import Ledger, Override
 from delphi.evidence.method import MethodRecord
@@ -85,6 +86,7 @@ class Workpapers:
         self.snapshot, self.ledger, self.search, self.weights = snapshot, ledger, search, weights or {}
         self.method, self._method_gaps = choose(snapshot.company, ledger, own_method)
         self.progress, self.not_rated_reason = DeskProgress(), cast(str | None, None)
+        self.earlier: EarlierNotes | None = None
         self._in_the_cases: list[Scenario] = []
 
     @property
@@ -243,6 +245,13 @@ class Workpapers:
         )
 
     def draft(self, usage: Usage) -> NoteData:
+        if self.earlier is None:
+            return self._without_history(usage)
+        from delphi.analysis.history import with_history
+
+        return with_history(self._without_history(usage), self.snapshot, self.earlier)
+
+    def _without_history(self, usage: Usage) -> NoteData:
         snapshot, evidence = self.snapshot, self.evidence
         # The cells come first, whenever they were asked for, as they do on a desk that was resumed.
         facts = {fact_id: evidence.facts[fact_id] for fact_id in self.progress.cells} | dict(evidence.facts)
@@ -294,7 +303,7 @@ class Workpapers:
 
     def vetoed(self, usage: Usage) -> NoteData:
         """The sourced figures and the audits. Nothing that was judged, argued or computed leaves the desk."""
-        draft = self.draft(usage)
+        draft = self._without_history(usage)
         kept_back = vars(DeskRecord()) | {
             "status": "vetoed",
             "rating": Rating.NOT_RATED,
@@ -448,6 +457,7 @@ class SavedDesk(Frozen):
     own_inputs: OwnInputs | None = None
     desk_gaps: tuple[Gap, ...] = ()
     snapshot: Snapshot
+    earlier: EarlierNotes | None = None
     checksum: str = ""
 
     def expected_checksum(self) -> str:

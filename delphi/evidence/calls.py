@@ -283,6 +283,7 @@ def note_call(note: NoteData) -> Call:
         evidence_hash=evidence_hash(note.evidence),
         citations=Citations.of(claims, note.evidence, note.struck),
         unscored_because=reason,
-        estimates=estimates_in(note),
+        # A company from the user's own files or vendor may share its ticker with a listed one.
+        estimates=() if note.origin in ("files", "vendor") else estimates_in(note),
     )
     return call.given_origin(note.origin)

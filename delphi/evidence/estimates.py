@@ -60,9 +60,8 @@ class EstimateGrade(Frozen):
 
 
 def estimates_in(note: NoteData) -> tuple[PeriodEstimate, ...]:
-    """None of a company from the user's own files or vendor, whose ticker a listed company may share."""
     facts = note.facts
-    if note.origin in ("files", "vendor") or "estimate.fy1.revenue" not in facts:
+    if "estimate.fy1.revenue" not in facts:
         return ()
     trailing = re.search(r"\d{4}-\d\d-\d\d", facts["ttm.revenue"].period or "")
     start = date.fromisoformat(trailing[0]) if trailing else note.as_of

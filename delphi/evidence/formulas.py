@@ -17,6 +17,7 @@ import engines.base_rates
 import engines.estimates
 import engines.forecast
 import engines.guidance
+import engines.history
 import engines.indicators
 import engines.peer_adjustment
 import engines.position_limits

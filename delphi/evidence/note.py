@@ -12,6 +12,7 @@ from delphi.evidence.changes import ReportComparison
 from delphi.evidence.debate import Conviction, Objection, Rating, Withheld
 from delphi.evidence.fact import Fact
 from delphi.evidence.frozen import Frozen
+from delphi.evidence.history import History
 from delphi.evidence.judgments import Plan, Synthesis, View
 from delphi.evidence.method import MethodRecord, method_in
 from delphi.evidence.own_call import OwnCall, OwnInputs
@@ -106,6 +107,7 @@ class NoteData(ReportData):
     splits: tuple[Split, ...] = ()
     sections: tuple[Section, ...] = Field(default=(), exclude_if=lambda sections: not sections)
     changes: tuple[ReportComparison, ...] = Field(default=(), exclude_if=lambda changes: not changes)
+    history: History | None = Field(default=None, exclude_if=lambda history: history is None)
     passages: dict[str, Passage] = {}
     checksum: str = ""
     facts: dict[str, Fact]

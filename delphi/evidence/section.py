@@ -14,7 +14,7 @@ MOST_SECTIONS = 20
 SLOT = re.compile(r"\{([?!:]?)([\w.|-]+)\}")
 BuiltInId = Literal[
     "overview", "financials", "valuation", "sensitivity", "peers", "quality", "sentiment", "macro", "analysts",
-    "debate", "risks", "changes", "audit", "coverage", "sources",
+    "debate", "risks", "changes", "history", "audit", "coverage", "sources",
 ]  # fmt: skip
 
 _Label = Annotated[str, StringConstraints(max_length=200)]

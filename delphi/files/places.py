@@ -79,8 +79,21 @@ def is_same_file(first: Location, second: Location) -> bool:
         return False
 
 
-def listing(folder: Location) -> dict[str, str | None]:
-    """Each name, with a mark that changes when its file does and survives a move. A subfolder's is None."""
+def mark_of(place: Location) -> str:
+    """It changes when the file does, and survives a move. It is empty where there is no file."""
+    if isinstance(place, Url):
+        return place.stamp().removeprefix(place)
+    with suppress(OSError, ValueError):
+        return _mark(place.stat()) if place.is_file() else ""
+    return ""
+
+
+def _mark(status: os.stat_result) -> str:
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
+def listing(folder: Location, files: bool = True) -> dict[str, str | None]:
+    """Each name, with its file's mark. A subfolder's is None. Without `files`, a disk's files are not looked at."""
     if isinstance(folder, Url):
         return folder.listing()
     found: dict[str, str | None] = {}
@@ -89,8 +102,8 @@ def listing(folder: Location) -> dict[str, str | None]:
             with suppress(OSError):
                 if entry.is_dir():
                     found[entry.name] = None
-                elif entry.is_file():
-                    found[entry.name] = f"{entry.inode()} {entry.stat().st_size} {entry.stat().st_mtime_ns}"
+                elif files and entry.is_file():
+                    found[entry.name] = _mark(entry.stat())
     return found
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from delphi.evidence.note import NoteData
-from delphi.render.document.blocks import Exhibit, ShownFigure, TableBlock, Text
+from delphi.render.document.blocks import Exhibit, ShownFigure, TableBlock, Text, plain
 from delphi.render.document.front import front
 from delphi.render.document.sections import sections
 from delphi.render.document.writer import NoteWriter
@@ -37,6 +37,9 @@ def _frame(table: TableBlock) -> pd.DataFrame:
         index=[row.label.lstrip("+−×÷ ") if row.label[1:2] == " " else row.label for row in table.rows],
         columns=list(table.columns or ["Value"]),
     )
+    for column in table.worded:
+        cells = (row.cells[table.columns.index(column)] for row in table.rows)
+        frame[column] = [plain(cell) if cell and isinstance(cell[0], str) else None for cell in cells]
     frame.attrs = {"title": table.title, "facts": [[figure and figure.fact for figure in row] for row in figures]}
     frame.attrs |= {"by_user": True} if table.by_user else {}
     return frame

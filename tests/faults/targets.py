@@ -6,7 +6,7 @@ A use is a generator of results. `whole` asks for the dear part too: a note, wit
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from typing import NamedTuple
 
@@ -91,11 +91,18 @@ def saved_note(path, root, whole):
         yield from _each(
             lambda: str(delphi.diff(path.with_suffix(".seed"), note)),
             lambda: str(delphi.diff(note, path.with_suffix(".seed"))),
+            lambda: _as_history(path, root),
             note.to_html,
             note.to_markdown,
             lambda: delphi.coverage(root).to_html(),
             lambda: list(_workbook(note)),
         )
+
+
+def _as_history(path, root):
+    later = delphi.snapshot(root / "snapshot.json")
+    later = later.model_copy(update={"as_of": later.as_of + timedelta(days=1)})
+    return delphi.research(later, history=path).to_markdown()
 
 
 def document(path, root, whole):
@@ -230,7 +237,7 @@ TARGETS = {
     "snapshot": Target("snapshot.json", m.tree, saved_snapshot, share=2),
     "bank's snapshot": Target("bank.json", m.tree, saved_snapshot, share=0.4),
     "trust's snapshot": Target("trust.json", m.tree, saved_snapshot, share=0.4),
-    "note": Target("note.json", m.tree, saved_note, share=0.5, depth=5),
+    "note": Target("note.json", m.tree, saved_note, ("snapshot.json",), share=0.5, depth=5),
     "bank's note": Target("bank-note.json", m.tree, saved_note, share=0.3, depth=5),
     "ticker list": Target("tickers.csv", m.table, ticker_list, PEER, 1.5, 0.5),
     "index history": Target("universe/sp500_history.csv", m.table, index_record, PEER),

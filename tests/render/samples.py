@@ -10,6 +10,7 @@ from delphi.evidence.snapshot import Gap
 from delphi.evidence.support import attributed, with_sources
 from delphi.evidence.usage import AuditorWork, Usage
 from tests.acme import BALANCE, FLOWS, acme, figure, peer, run
+from tests.desk.past import three_years
 from tests.equity_companies import lender, trust
 
 HOSTILE = "<img src=x onerror=alert(1)></aside></body>\"'&amp; **bold** [link](http://evil.test) | `code` {{ 7 * 7 }}"
@@ -115,4 +116,10 @@ def overridden():
     return run(wacc=0.09)
 
 
-SAMPLES = {make.__name__: make for make in (bank, reit, abroad, sparse, vetoed, modelled, hostile, overridden)}
+def followed():
+    return three_years()[2]
+
+
+SAMPLES = {
+    make.__name__: make for make in (bank, reit, abroad, sparse, vetoed, modelled, hostile, overridden, followed)
+}

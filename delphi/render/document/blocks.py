@@ -139,7 +139,10 @@ class Row:
 
 @dataclass(frozen=True)
 class TableBlock:
-    """Without `columns`, each row has one cell. `name` is its key among the DataFrames."""
+    """Without `columns`, each row has one cell. `name` is its key among the DataFrames.
+
+    A DataFrame holds figures alone, but for the text of the columns that are `worded`.
+    """
 
     kind: ClassVar[str] = "table"
     name: str
@@ -148,6 +151,7 @@ class TableBlock:
     rows: tuple[Row, ...]
     note: Text = ()
     by_user: bool = False
+    worded: tuple[str, ...] = ()
 
 
 class Plotted(float):

@@ -147,6 +147,13 @@ def _cells(writer: NoteWriter, ids: list[str]) -> tuple[Text, ...]:
     return tuple((writer.shown(fact_id),) if fact_id else () for fact_id in ids)
 
 
+def past_notes(writer: NoteWriter) -> Iterator[Block]:
+    if writer.note.history:
+        from delphi.render.document import history
+
+        yield from history.blocks(writer, writer.note.history)
+
+
 _SHAPES = {"ids": _by_ids, "years": _by_years, "forecast": _by_forecast, "peers": _by_peers}
 _BUILDERS: dict[str, Builder] = {
     **{f"{role.lower()}_view": partial(debate.view, role=role) for role in Role},
@@ -164,6 +171,7 @@ _BUILDERS: dict[str, Builder] = {
             ),
             *(disclosures.measures, disclosures.report_changes),
             estimates.released_results,
+            past_notes,
             *(estimates.further_estimates, estimates.gaps_by_line, guidance.guidance, guidance.guidance_record),
             *(exhibits.history, exhibits.price_line, exhibits.exposure),
             *(exhibits.football_field, exhibits.tornado, exhibits.distribution, exhibits.variance),

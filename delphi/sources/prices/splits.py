@@ -11,6 +11,7 @@ from typing import NamedTuple
 from delphi.sources.replies import Malformed, day
 from delphi.sources.series import Series
 from delphi.sources.tables import decimal
+from engines.history import split_factor
 
 # Smaller whole percentages cannot be told from spin-offs: GE's 1.04 and Zimmer Biomet's 1.03 were those.
 _STOCK_DIVIDENDS = (1.05, 1.1, 1.15, 1.2, 1.4, 1.6, 1.8)
@@ -36,10 +37,8 @@ class StockSplit(NamedTuple):
 
 def split_behind(ratio: float) -> Fraction | None:
     """The split by which past closes have been divided by `ratio`. None if no split gives it, as after a spin-off."""
-    size = Fraction(max(ratio, 1 / ratio)).limit_denominator(4 if max(ratio, 1 / ratio) > 2 else 20)
-    simple = size if ratio > 1 else 1 / size
-    is_split = math.isclose(ratio, simple, rel_tol=0.001) and not StockSplit(date.min, float(simple)).is_spin_off
-    return simple if is_split else None
+    split = StockSplit(date.min, split_factor(ratio, 1.0))
+    return None if split.is_spin_off else Fraction(split.ratio).limit_denominator()
 
 
 def parse_split(written: str, cell: str) -> StockSplit:
