@@ -19,10 +19,11 @@ if TYPE_CHECKING:
     from delphi.api.desk import Desk, estimate, research
     from delphi.api.journal import Scorecard, copy_journal, record, review, review_queue, score
     from delphi.api.monthly import Monthly, monthly
-    from delphi.api.notes import Diff, Note, OwnValue, diff, facts, snapshot, value
+    from delphi.api.notes import Note, OwnValue, facts, snapshot, value
     from delphi.api.outlook import guidance
     from delphi.api.screens import Screen, screen
     from delphi.api.trading import Trade, trade
+    from delphi.api.updates import Diff, Preview, diff, preview
     from delphi.evidence.guidance import Guidance
     from delphi.evidence.report import Finding
     from delphi.evidence.section import FactTable, Section
@@ -56,6 +57,7 @@ __all__ = [
     "Note",
     "OwnValue",
     "Panel",
+    "Preview",
     "Scorecard",
     "Screen",
     "Section",
@@ -76,6 +78,7 @@ __all__ = [
     "guidance",
     "monthly",
     "panel",
+    "preview",
     "record",
     "research",
     "review",
@@ -93,7 +96,8 @@ _HOMES = {
     "api.coverage": ("Coverage", "coverage"),
     "api.journal": ("Scorecard", "copy_journal", "record", "review", "review_queue", "score"),
     "api.monthly": ("Monthly", "monthly"),
-    "api.notes": ("Diff", "Note", "OwnValue", "diff", "facts", "snapshot", "value"),
+    "api.notes": ("Note", "OwnValue", "facts", "snapshot", "value"),
+    "api.updates": ("Diff", "Preview", "diff", "preview"),
     "api.outlook": ("guidance",),
     "evidence.guidance": ("Guidance",),
     "api.desk": ("Desk", "estimate", "research"),

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from delphi.agents.parallel import awaited
 from delphi.api.note_index import listing_of, update_index
 from delphi.api.reports import BaseReport
-from delphi.api.results import BaseResult, Tables, facts_table, file_stem, table
+from delphi.api.results import BaseResult, Tables, facts_table, file_stem
 from delphi.api.verifying import verified
 from delphi.audit import Rule, audit, audit_again
 from delphi.audit.figures import definition_findings
@@ -21,7 +21,6 @@ from delphi.evidence.note import NoteData
 from delphi.evidence.own_model import ModelValue
 from delphi.evidence.report import AuditReport, Finding
 from delphi.evidence.snapshot import Snapshot
-from delphi.evidence.update import Update
 from delphi.evidence.user_fact import UserFact, formulas_of
 from delphi.files import Location, located
 from delphi.files.authorship import Seal
@@ -29,7 +28,6 @@ from delphi.files.outputs import Output, Rendered
 from delphi.public import public
 from delphi.render import text
 from delphi.render.house import House
-from delphi.render.text import earnings_update
 from delphi.sources.loader import Loader, Place, Subject
 from delphi.valuation.custom import method_formulas
 from delphi.valuation.custom.definition import ValuationMethod
@@ -188,31 +186,6 @@ class OwnValue(ModelValue, BaseResult):
         return valuation(self)
 
 
-class Diff(Update, BaseResult):
-    """What `diff` gives. It prints as the earnings update. Its `parts` add up to `value_change`, for a share.
-
-    >>> import delphi
-    >>> note = delphi.research("NVDA")
-    >>> list(delphi.diff(note, note).tables())
-    ['call', 'results', 'conditions', 'parts', 'estimates', 'segments']
-    """
-
-    def tables(self) -> Tables:
-        """DataFrames: the `call`, `results`, `conditions`, the `parts` of the change, `estimates` and `segments`."""
-        watched = "fact=watched.fact old=watched.old new=watched.new"
-        return {
-            "call": table(self.call, "fact label unit old new", "fact"),
-            "results": table(self.results, "fact label unit old forecast actual surprise", "fact"),
-            "conditions": table(self.conditions, f"change {watched} side threshold met touched"),
-            "parts": table(self.parts, "driver amount", "driver"),
-            "estimates": table(self.estimates, "fact label period unit old new change"),
-            "segments": table(self.segments, "fact label period unit old new change"),
-        }
-
-    def __str__(self) -> str:
-        return earnings_update(self)
-
-
 @public
 def facts(
     ticker: Subject, *, as_of: date | str | None = None, facts: Sequence[UserFact] = (), **sources: Unpack[Sources]
@@ -262,21 +235,6 @@ def value(model: Place | Mapping[str, object]) -> OwnValue:
     return OwnValue._of(value_model(read_own_model(model)))
 
 
-@public
-def diff(old: Note | Place, new: Note | Place) -> Diff:
-    """Set the note `new` against an `old` one on the same company. Each is a note, or the path of a saved one.
-
-    >>> import delphi
-    >>> dearer = delphi.research("NVDA", overrides={"wacc": 0.15})
-    >>> delphi.diff(delphi.research("NVDA"), dearer).value_change < 0
-    True
-    """
-    from delphi.analysis.update import compare
-
-    first, second = (note if isinstance(note, NoteData) else Note.load(note) for note in (old, new))
-    return Diff._of(compare(first, second))
-
-
 def by_rule_name(rules: Sequence[AuditRule]) -> dict[str, Rule]:
     """The user's audit rules as the audit calls them."""
 
@@ -318,9 +276,9 @@ def _passes_audit(place: Location) -> bool:
         return False
 
 
-def check_formats(formats: Iterable[str]) -> list[str]:
+def check_formats(formats: Iterable[str], known: Sequence[str] = FORMATS) -> list[str]:
     names = [name.strip().lower() for name in (formats.split(",") if isinstance(formats, str) else formats)]
     for name in names:
-        if name not in FORMATS:
-            raise BadInput(f"{name!r} is not a format that Delphi writes. Choose from {', '.join(FORMATS)}.")
+        if name not in known:
+            raise BadInput(f"{name!r} is not a format that Delphi writes. Choose from {', '.join(known)}.")
     return names

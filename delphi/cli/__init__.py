@@ -22,7 +22,7 @@ from delphi.errors import BadInput, exit_code_of
 
 INTERRUPTED = 130
 _SUBJECTS = {
-    "notes": ("note", "verify", "explain", "assumptions", "value", "diff"),
+    "notes": ("note", "verify", "explain", "assumptions", "value", "diff", "preview"),
     "coverage": ("coverage",),
     "data": ("facts", "snapshot", "template", "passages", "guidance"),
     "committee": ("debate", "panel", "personas"),

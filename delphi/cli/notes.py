@@ -11,6 +11,7 @@ from delphi.cli.output import AUDIT_FAILED, answer, complain, report
 from delphi.errors import BadInput
 
 _saved = argument("file", "NOTE.json", "a saved note, debate or panel")
+_formats = option("--format", "LIST", "any of html,md,json", default="html,md,json")
 
 
 @command(
@@ -104,12 +105,36 @@ def value(file: str, **_: Any) -> None:
     report(delphi.value(file))
 
 
-@command("old/NVDA.json out/NVDA.json")
+@command("old/NVDA.json out/NVDA.json", "old/NVDA.json out/NVDA.json --out out --format html")
 @argument("old", "OLD.json", "the earlier note")
 @argument("new", "NEW.json", "the later note on the same company")
-def diff(old: str, new: str, **_: Any) -> None:
+@option("--out", "DIR", "write the earnings update into this folder, as TICKER.update.html and so on")
+@_formats
+@options.house
+def diff(old: str, new: str, **flags: Any) -> None:
     """Say what changed between two notes, and why the value moved."""
-    report(delphi.diff(old, new))
+    _send(delphi.diff(old, new), flags)
+
+
+@command("out/NVDA.json --out out", "NVDA --data data --as-of 2025-05-20")
+@argument("subject", "NOTE.json|TICKER", "a saved note, or a company to write one on")
+@option("--out", "DIR", "write the preview into this folder, as TICKER.preview.html and so on")
+@_formats
+@options.house
+@options.sources
+@option("--assumptions", "MODEL.toml", "your own model, workbook or earlier note; see delphi assumptions")
+@options.overrides
+@options.peers
+def preview(subject: str, **flags: Any) -> None:
+    """Say what we expect of the next results, and what would move the call."""
+    _send(delphi.preview(subject, **options.research_options(flags)), flags)
+
+
+def _send(result: "delphi.Diff | delphi.Preview", flags: dict[str, Any]) -> None:
+    from delphi.api.updates import formats_of
+
+    formats = formats_of(flags["format"])
+    report(result, result.save(flags["out"], formats, options.house_of(flags)) if flags["out"] else ())
 
 
 def load_saved(path: str) -> "delphi.Note | delphi.Debate | delphi.Panel":

@@ -30,6 +30,8 @@ _WHOLE_FROM = 20
 _ACCOUNTING = re.compile(r"EPS|FFO|book value|dividend")
 # Only an edited file holds more, and as a percentage it could overflow.
 _ABSURD = 1e300
+_CURRENCY = re.compile(r"[A-Z]{3}")
+_IN_MILLIONS_BELOW = 1e10
 _IDLE_ZEROS = re.compile(r"\.0+(?!\d)")
 
 
@@ -58,6 +60,16 @@ def write(value: float, unit: str, estimate: bool = True) -> str:
 def write_millions(value: float, currency: str) -> str:
     """An amount in whole millions, for a table whose neighbouring figures would look alike in billions."""
     return f"{'−' * (value <= -5e5)}{_SYMBOLS.get(currency, f'{currency} ')}{abs(value) / 1e6:,.0f}m"
+
+
+def write_beside(value: float, unit: str, largest: float | None = None) -> str:
+    """A reported or estimated figure, finely enough to tell it from others of which the `largest` is given."""
+    is_coarse = bool(_CURRENCY.fullmatch(unit)) and abs(value) >= 1e8 and abs(largest or value) < _IN_MILLIONS_BELOW
+    return write_millions(value, unit) if is_coarse else write(value, unit, estimate=False)
+
+
+def with_sign(figure: str) -> str:
+    return figure if figure.startswith("−") or not any(digit in figure for digit in "123456789") else f"+{figure}"
 
 
 def write_tick(value: float, unit: str) -> str:

@@ -3,8 +3,12 @@
 from datetime import date
 from typing import Literal
 
+from delphi.evidence.claim import Claim
 from delphi.evidence.debate import Rating
 from delphi.evidence.frozen import Frozen
+
+Basis = Literal["year_before", "trailing", "previous", "old_estimate", "ours", "desk", "consensus", "guidance"]
+Side = Literal["above", "below", "in line"]
 
 
 class Move(Frozen):
@@ -64,10 +68,64 @@ class Part(Frozen):
     moves: tuple[Move, ...] = ()
 
 
+class Attribution(Frozen):
+    """What one cause did to the value a share through one driver. It `is_news` unless a source or a method changed."""
+
+    driver: str
+    cause: str
+    is_news: bool
+    amount: float
+
+
+class Benchmark(Frozen):
+    """What a figure is set against. `remark` says why it has no `value`, or how the two are unlike.
+
+    `difference` is the figure less the value, and `gap` the same as a fraction of the value, or in points for a rate.
+    Neither is given where the two cannot be compared. Against a range, `side` is "in line" anywhere inside it.
+    """
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    difference: float | None = None
+    gap: float | None = None
+    side: Side | None = None
+    remark: str | None = None
+
+
+class Comparison(Frozen):
+    """A result, an estimate or a guided figure, with its range if it has one, `against` its benchmarks."""
+
+    period: str
+    line: str
+    label: str
+    unit: str
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    remark: str | None = None
+    against: dict[Basis, Benchmark] = {}
+
+
+class Byline(Frozen):
+    """Whose call a note is. With a `desk_rating` it is an analyst's, and `mind` played only the desk's roles."""
+
+    origin: str
+    mind: str
+    analyst: str | None = None
+    desk_rating: Rating | None = None
+    model_rating: Rating | None = None
+
+
 class Update(Frozen):
-    """`parts` sum to `value_change`. `split` is new shares for each old one, and `quarters` those reported since."""
+    """`parts` sum to `value_change`, as do `causes`. `split` is new shares for each old one.
+
+    `quarters` counts the reports filed since. `reported` has each period since, with one that only a release has given.
+    `beside` has the upside and the desk's figures, and `other_estimates` the consensus and the desk's estimates.
+    """
 
     schema_version: Literal[1] = 1
+    kind: Literal["update"] = "update"
     ticker: str
     name: str
     currency: str
@@ -85,6 +143,28 @@ class Update(Frozen):
     remarks: tuple[str, ...]
     estimates: tuple[Revision, ...] = ()
     segments: tuple[Revision, ...] = ()
+    headline: str = ""
+    summary: tuple[str, ...] = ()
+    byline: Byline
+    old_desk_rating: Rating | None = None
+    beside: tuple[Move, ...] = ()
+    reported: tuple[Comparison, ...] = ()
+    segment_results: tuple[Comparison, ...] = ()
+    guidance: tuple[Comparison, ...] = ()
+    other_estimates: tuple[Revision, ...] = ()
+    causes: tuple[Attribution, ...] = ()
+    management: Claim | None = None
+    thesis: tuple[Claim, ...] = ()
+
+    def causes_in_cents(self) -> list[int]:
+        """With the roundings that are closest to a half turned, so that they add up to the rounded change."""
+        exact = [entry.amount * 100 for entry in self.causes]
+        cents = list(map(round, exact))
+        short = round((self.value_change or 0) * 100) - sum(cents)
+        step = 1 if short > 0 else -1
+        for at in sorted(range(len(cents)), key=lambda at: step * (cents[at] - exact[at]))[: abs(short)]:
+            cents[at] += step
+        return cents
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json")

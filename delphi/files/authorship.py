@@ -145,7 +145,7 @@ def json_heading(content: bytes) -> Authorship | None:
     if not isinstance(fields, dict) or not isinstance(fields.get("schema_version"), int):
         return None
     kind = fields.get("kind") or next((kind for field, kind in _KIND_BY_FIELD.items() if field in fields), None)
-    day = _day(str(fields.get("as_of") or fields.get("end")).encode())
+    day = _day(str(fields.get("as_of") or fields.get("new_as_of") or fields.get("end")).encode())
     return Authorship(kind, day) if isinstance(kind, str) and (day or "kind" in fields) else None
 
 

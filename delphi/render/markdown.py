@@ -1,7 +1,7 @@
 """A note as Markdown. A chart gives way to its data, and a cited passage is a footnote."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from delphi.evidence.note import NoteData
 from delphi.render.authorship import text_key
@@ -10,6 +10,7 @@ from delphi.render.document.blocks import (
     Block,
     Checked,
     Citation,
+    DrawnSection,
     Exhibit,
     Hyperlink,
     ListBlock,
@@ -46,55 +47,19 @@ def literal(text: str) -> str:
     return _ACTIVE.sub(r"\\\g<0>", line).replace("<", "&lt;").replace(">", "&gt;")
 
 
-class _Markdown:
-    def __init__(self, note: NoteData) -> None:
-        self._note, self._writer = note, NoteWriter(note)
+class BlockMarkdown:
+    """Blocks and running text. A citation of one of the `passages` is given a footnote's number."""
+
+    def __init__(self, passages: Container[str] = ()) -> None:
+        self._passages = passages
         self._footnotes: dict[str, int] = {}
         self._overridden = False
 
-    def paragraphs(self, house: str) -> Iterator[str]:
-        note = self._note
-        first = front(self._writer)
-        vetoed = note.status == "vetoed"
-        yield f"# {'The audit vetoed this note' if vetoed else _title(first.headline)}"
-        dated = dateline(self._note.as_of, self._note.origin)
-        yield self._line((f"{first.kicker} · {house} equity research · {dated}",))
-        yield self._line((text_key(note.usage, note),))
-        if not vetoed:
-            yield from self._front(first)
-        for section in sections(self._writer).values():
-            yield f"## {literal(section.title)}{_tag('added by the user' * section.by_user)}"
-            for band in section.bands:
-                for block in band:
-                    yield from self._block(block)
-        yield "---"
-        yield f"{_OVERRIDE} Set by the user." if self._overridden else ""
-        yield self._line((note.disclaimer,))
-        yield from map(self._footnote, self._footnotes)
-
-    def _front(self, first: Front) -> Iterator[str]:
-        rows = [*first.call, *first.cases]
-        if score := first.conviction:
-            rows.append(Row("Conviction", ((score.rounded, "/100"),)))
-        if rows:
-            header = ("Rating", *(row.label for row in rows))
-            yield _grid(header, [[f"**{first.rating}**", *(self._text(row.cells[0]) for row in rows)]])
-        else:
-            yield f"**{first.rating}**"
-        yield self._line(first.basis) if first.basis else ""
-        yield f"Conviction: {self._text(score.arithmetic)}." if score else ""
-        yield from map(self._line, first.lede)
-        yield from (f"> {self._line(warning)}" for warning in first.warnings)
-        if first.estimates:
-            yield from ("## Estimates", self._table(first.estimates), self._line(first.estimates.note))
-        yield from self._block(first.fan) if first.fan else ()
-        if first.thesis:
-            yield "## Thesis"
-            yield "\n".join(f"{number}. {self._point(point)}" for number, point in enumerate(first.thesis, 1))
-        yield from self._block(first.priced_in) if first.priced_in else ()
-        if first.doubt:
-            yield from ("### The strongest objection", f"{self._point(first.doubt)} {self._text(first.doubt_cost)}")
-        yield from self._block(first.conditions) if first.conditions else ()
+    def section(self, section: DrawnSection) -> Iterator[str]:
+        yield f"## {literal(section.title)}{_tag('added by the user' * section.by_user)}"
+        for band in section.bands:
+            for block in band:
+                yield from self._block(block)
 
     def _block(self, block: Block) -> Iterator[str]:
         match block:
@@ -146,13 +111,60 @@ class _Markdown:
                 return f"\\[{piece.label}: {self._text(words)}\\]{source}"
             case Quoted(words):
                 return f"Quoted: {self._text(words)}"
-            case Citation(text, cites) if cites in self._note.passages:
+            case Citation(text, cites) if cites in self._passages:
                 return f"({literal(text)})[^{self._footnotes.setdefault(cites, len(self._footnotes) + 1)}]"
             case Citation(text):
                 return f"({literal(text)})"
             case Hyperlink(text, url):
                 return f"[{literal(text)}]({url})"
         return literal(piece if isinstance(piece, str) else piece.text)
+
+
+class _Markdown(BlockMarkdown):
+    def __init__(self, note: NoteData) -> None:
+        super().__init__(note.passages)
+        self._note, self._writer = note, NoteWriter(note)
+
+    def paragraphs(self, house: str) -> Iterator[str]:
+        note = self._note
+        first = front(self._writer)
+        vetoed = note.status == "vetoed"
+        yield f"# {'The audit vetoed this note' if vetoed else _title(first.headline)}"
+        dated = dateline(self._note.as_of, self._note.origin)
+        yield self._line((f"{first.kicker} · {house} equity research · {dated}",))
+        yield self._line((text_key(note.usage, note),))
+        if not vetoed:
+            yield from self._front(first)
+        for section in sections(self._writer).values():
+            yield from self.section(section)
+        yield "---"
+        yield f"{_OVERRIDE} Set by the user." if self._overridden else ""
+        yield self._line((note.disclaimer,))
+        yield from map(self._footnote, self._footnotes)
+
+    def _front(self, first: Front) -> Iterator[str]:
+        rows = [*first.call, *first.cases]
+        if score := first.conviction:
+            rows.append(Row("Conviction", ((score.rounded, "/100"),)))
+        if rows:
+            header = ("Rating", *(row.label for row in rows))
+            yield _grid(header, [[f"**{first.rating}**", *(self._text(row.cells[0]) for row in rows)]])
+        else:
+            yield f"**{first.rating}**"
+        yield self._line(first.basis) if first.basis else ""
+        yield f"Conviction: {self._text(score.arithmetic)}." if score else ""
+        yield from map(self._line, first.lede)
+        yield from (f"> {self._line(warning)}" for warning in first.warnings)
+        if first.estimates:
+            yield from ("## Estimates", self._table(first.estimates), self._line(first.estimates.note))
+        yield from self._block(first.fan) if first.fan else ()
+        if first.thesis:
+            yield "## Thesis"
+            yield "\n".join(f"{number}. {self._point(point)}" for number, point in enumerate(first.thesis, 1))
+        yield from self._block(first.priced_in) if first.priced_in else ()
+        if first.doubt:
+            yield from ("### The strongest objection", f"{self._point(first.doubt)} {self._text(first.doubt_cost)}")
+        yield from self._block(first.conditions) if first.conditions else ()
 
     def _footnote(self, passage_id: str) -> str:
         passage = self._note.passages[passage_id]

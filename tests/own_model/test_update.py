@@ -11,7 +11,7 @@ from delphi.analysis.update import compare
 from delphi.evidence.fact import Figure, Reading
 from delphi.evidence.snapshot import PriceHistory
 from delphi.evidence.statements import Shares
-from delphi.render.text import earnings_update
+from delphi.render.update import earnings_update
 from delphi.sources.loader import Loader
 from tests.acme import SOURCE, acme, figure, peer, value
 from tests.equity_companies import lender

@@ -13,12 +13,16 @@ from typing import NamedTuple
 from delphi.analysis.capitalisation import LEASES, LIFE
 from delphi.analysis.reported import earlier
 from delphi.analysis.update.basis import SplitBasis, closes, move, rebased, share_basis
-from delphi.analysis.update.drivers import VALUE, split_change
-from delphi.analysis.update.estimates import reported, revisions, segment_revisions, trailing_estimate
+from delphi.analysis.update.causes import Cause, Causes
+from delphi.analysis.update.comparisons import guidance_against, periods_since, results_against
+from delphi.analysis.update.drivers import TIME, VALUE, revalued, split_change
+from delphi.analysis.update.estimates import other_revisions, reported, revisions, segment_revisions, trailing_estimate
+from delphi.analysis.update.segments import segment_results
+from delphi.analysis.update.summary import summarised
 from delphi.errors import BadInput
 from delphi.evidence.fact import Fact, Facts
 from delphi.evidence.note import NoteData
-from delphi.evidence.update import Move, Part, Result, Trigger, Update
+from delphi.evidence.update import Attribution, Byline, Move, Part, Result, Trigger, Update
 from engines import UndefinedValue
 from engines.arithmetic import growth, product, ratio, total
 from engines.forecast import QUARTERS, trailing_forecast
@@ -26,13 +30,14 @@ from engines.forecast import QUARTERS, trailing_forecast
 _PRICE = "market.price"
 _TOLERANCE = 1e-9
 _QUARTER_DAYS = 365.25 / QUARTERS
+_TARGET = "valuation.target"
 _REVENUE, _MARGIN = "ttm.revenue", "ttm.normalised_margin"
 
 
 def compare(old: NoteData, new: NoteData) -> Update:
     _require_a_pair(old, new)
     try:
-        return _update(old, new)
+        return summarised(_update(old, new))
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise BadInput(
             f"The notes on {new.ticker} cannot be compared, as the figures of one do not hold together. "
@@ -102,6 +107,9 @@ def _update(old: NoteData, new: NoteData) -> Update:
     same_money = _money(before) == _money(after)
     quarters = quarters_between(before, after)
     change = total([after[VALUE].number], [before[VALUE].number]) if VALUE in before and VALUE in after else None
+    periods = periods_since(before, after, max(quarters or 0, 0)) if same_money else {}
+    causes = Causes(old, new, before, bool(periods) or (quarters or 0) > 0, VALUE)
+    parts, attributions = ((), ()) if change is None else _parts(old, new, causes, change, same_money)
     return Update(
         ticker=new.ticker,
         name=new.company.name,
@@ -116,15 +124,45 @@ def _update(old: NoteData, new: NoteData) -> Update:
         results=results(before, after, quarters) if same_money and quarters and quarters > 0 else (),
         conditions=tuple(_conditions(old, before, after, basis)),
         value_change=change,
-        parts=() if change is None else _parts(old, new, before, change, same_money),
+        parts=parts,
         remarks=tuple(_remarks(old, new, basis, same_money)),
         estimates=tuple(revisions(before, after)) if same_money else (),
         segments=tuple(segment_revisions(before, after, max(quarters or 0, 0))) if same_money else (),
+        byline=_byline(new),
+        old_desk_rating=(old.call.desk_rating if old.call else old.rating) if new.call else None,
+        beside=tuple(_beside(before, new)),
+        reported=tuple(results_against(before, after, periods)),
+        segment_results=tuple(segment_results(old, new)) if same_money else (),
+        guidance=tuple(guidance_against(before, after)) if same_money else (),
+        other_estimates=tuple(other_revisions(before, after)) if same_money else (),
+        causes=attributions,
+        management=new.profile.causes if new.profile and periods else None,
+        thesis=new.call.thesis if new.call and new.call.thesis else new.synthesis.thesis,
     )
 
 
+def _byline(note: NoteData) -> Byline:
+    own = note.call.model_dump(include={"analyst", "desk_rating", "model_rating"}) if note.call else {}
+    return Byline(origin=note.origin, mind=note.usage.mind, **own)
+
+
+def _beside(before: Facts, new: NoteData) -> Iterator[Move]:
+    if (upside := "valuation.target_upside") in before or upside in new.facts:
+        yield move(upside, before, new.facts)
+    for fact_id in (VALUE, _TARGET) if new.call else ():
+        sides = [{fact_id: fact} if (fact := desks(side, fact_id)) else {} for side in (before, new.facts)]
+        if any(sides):
+            yield move(fact_id, *sides).model_copy(update={"fact": f"desk.{fact_id}"})
+
+
+def desks(facts: Facts, fact_id: str) -> Fact | None:
+    """The desk's own figure, which a note leaves out where it is the same as the analyst's."""
+    fact = facts.get(f"desk.{fact_id}") or facts.get(fact_id)
+    return None if fact is None or fact.is_override else fact
+
+
 def _call(old: NoteData, new: NoteData, before: Facts) -> Iterator[Move]:
-    for fact_id in (_PRICE, VALUE, "valuation.target"):
+    for fact_id in (_PRICE, VALUE, _TARGET):
         if fact_id in before or fact_id in new.facts:
             yield move(fact_id, before, new.facts)
     scores = [note.conviction.score if note.conviction else None for note in (old, new)]
@@ -149,22 +187,43 @@ def _conditions(old: NoteData, before: Facts, after: Facts, basis: SplitBasis) -
         )
 
 
-def _parts(old: NoteData, new: NoteData, before: Facts, change: float, same_money: bool) -> tuple[Part, ...]:
-    after, method = new.facts, new.valued_by
+def _parts(
+    old: NoteData, new: NoteData, causes: Causes, change: float, same_money: bool
+) -> tuple[tuple[Part, ...], tuple[Attribution, ...]]:
+    before, after, method = causes.old, new.facts, new.valued_by
+
+    def whole(driver: str, cause: Cause, *moves: Move) -> tuple[tuple[Part, ...], tuple[Attribution, ...]]:
+        return (Part(driver=driver, amount=change, moves=moves),), (causes.attribution(driver, cause, change),)
+
     if method is None or not _share_a_method(old, new):
-        return (Part(driver="change of method", amount=change),)
+        return whole("change of method", Cause.METHOD)
     if not same_money:
-        return (Part(driver="change of reporting currency", amount=change),)
+        return whole("change of reporting currency", Cause.SOURCE)
     if method.built_in:
         ids = (f"driver.{driver.name}" for driver in method.drivers)
         moves = (move(fact_id, before, after) for fact_id in (*ids, *["comps.value_per_share"] * new.plan.with_peers))
-        moved = tuple(entry for entry in moves if entry.old != entry.new)
-        return (Part(driver="all drivers together", amount=change, moves=moved),) if change or moved else ()
-    parts = split_change(before, after, method.intrinsic)
+        moved = [entry for entry in moves if entry.old != entry.new]
+        return whole("all drivers together", causes.chief(VALUE), *moved) if change or moved else ((), ())
+    if (found := split_change(causes, method.intrinsic)) is None:
+        return whole("all drivers together", causes.chief(VALUE))
+    parts, attributions = found
     size = max(abs(side[VALUE].number) for side in (before, after))
     if not math.isclose(math.fsum(part.amount for part in parts), change, abs_tol=_TOLERANCE * size):
         raise ValueError("a note's value does not follow from its drivers")
-    return parts
+    if (quarters_between(before, after) or 0) > 0:
+        years = (new.as_of - old.as_of).days / (QUARTERS * _QUARTER_DAYS)
+        rolled = revalued(before, method.intrinsic, {"years_since": lambda since: since + years})
+        attributions = tuple(_with_time(causes, attributions, total([rolled], [before[VALUE].number])))
+    return parts, attributions
+
+
+def _with_time(causes: Causes, attributions: tuple[Attribution, ...], earned: float) -> Iterator[Attribution]:
+    """A new balance sheet sets the clock back. Time has still `earned` its return, and the rest is the report's."""
+    clock = [entry for entry in attributions if entry.driver == TIME and entry.is_news]
+    yield from (entry for entry in attributions if entry not in clock)
+    if clock or earned:
+        yield causes.attribution(TIME, Cause.TIME, earned)
+        yield causes.attribution(TIME, Cause.RESULTS, total([entry.amount for entry in clock], [earned]))
 
 
 def _share_a_method(old: NoteData, new: NoteData) -> bool:

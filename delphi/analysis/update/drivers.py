@@ -1,21 +1,27 @@
 """The change in value a share, split by driver.
 
 Both notes hold the calls that gave their values. Those calls are run again on every mix of old and new drivers, and
-each driver gets its Shapley value, so that no order of applying them is favoured and nothing is left over.
+each driver gets its Shapley value, so that no order of applying them is favoured and nothing is left over. A
+driver that both news and a change of source or method have moved takes two steps, one for each.
 """
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
 
 from delphi.analysis.update.basis import move
+from delphi.analysis.update.causes import Cause, Causes, is_same, rerun
 from delphi.evidence.fact import Fact, Facts
 from delphi.evidence.formulas import Calculator
-from delphi.evidence.update import Move, Part
+from delphi.evidence.update import Attribution, Move, Part
+from delphi.grouping import grouped
 from engines import EngineError, UndefinedValue
+from engines.arithmetic import mean, total
 from engines.sensitivity import shapley_values
 
 VALUE = "valuation.value_per_share"
+TIME = "time since the balance sheet"
 _DIVISOR, _PEER_VALUE = "market.share_divisor", "comps.value_per_share"
 _BASE, _RATE, _TERMINAL, _SHARES, _OTHER = "base figures", "discount rate", "terminal", "share count", "other"
 _PEERS, _WEIGHT = "peer multiple", "weight on peers"
@@ -32,7 +38,7 @@ _FIELDS = {
     _TERMINAL: ("terminal_growth", "terminal_return", "excess_kept"),
     "chance of failure": ("failure_probability", "failure_proceeds", "failure_capital"),
     "net debt": ("net_debt",),
-    "time since the balance sheet": ("years_since", "dividends_since"),
+    TIME: ("years_since", "dividends_since"),
 }
 # The driver of any other fact, by how its id starts.
 _PREFIXES = {
@@ -47,39 +53,85 @@ _PREFIXES = {
 # The facts that are computed again, and the driver that decides whose formula is used where the notes' differ.
 _RERUN = {VALUE: _WEIGHT, _PEER_VALUE: _PEERS, _DIVISOR: _SHARES}
 _ORDER = [*_FIELDS, _SHARES, "currency", _PEERS, _WEIGHT, _OTHER]
+# The cause that a driver's move is put down to, where it is among several.
+_CHIEF = {_RATE: Cause.RATES, _PEERS: Cause.PRICES, _WEIGHT: Cause.PRICES, TIME: Cause.TIME}
 
-Mix = frozenset[str]
+
+class _Step(NamedTuple):
+    """What new information did to a driver, or what a change of source or method did."""
+
+    driver: str
+    is_news: bool
 
 
-def split_change(old: Facts, new: Facts, intrinsic: str) -> tuple[Part, ...]:
-    """For two notes valued by the same method, on the same share basis."""
-    mixer = _Mixer(old, new, intrinsic)
-    singly = [frozenset({driver}) for driver in _ORDER if driver in mixer.changed]
-    unmoved = frozenset(_ORDER) - mixer.changed
+Mix = frozenset[_Step]
+Changes = Mapping[str, Callable[[float], float]]
+_STEPS = [_Step(driver, is_news) for driver in _ORDER for is_news in (True, False)]
+
+
+def split_change(causes: Causes, intrinsic: str) -> tuple[tuple[Part, ...], tuple[Attribution, ...]] | None:
+    """For two notes valued by the same method, on the same share basis. None if the drivers cannot be mixed."""
+    mixer = _Mixer(causes, intrinsic)
+    singly = [frozenset({step}) for step in _STEPS if step in mixer.changed]
     # A new terminal growth rate may exceed an old discount rate. The two can then only be moved together.
-    paired = frozenset({_RATE, _TERMINAL})
-    for causes in (singly, [cause for cause in singly if not cause <= paired] + [paired]):
-        try:
-            worths = [mixer.value(VALUE, _mix(causes, bits, unmoved)) for bits in range(1 << len(causes))]
-        except EngineError:
-            continue
-        return tuple(
-            Part(driver=" and ".join(sorted(cause)), amount=amount, moves=tuple(mixer.moves(cause)))
-            for cause, amount in zip(causes, shapley_values(worths), strict=True)
-        )
-    return (Part(driver="all drivers together", amount=new[VALUE].number - old[VALUE].number),)
+    paired = frozenset(step for step in mixer.changed if step.driver in (_RATE, _TERMINAL))
+    for moves in (singly, [steps for steps in singly if not steps <= paired] + [paired] * bool(paired)):
+        with suppress(EngineError):
+            amounts = _amounts(mixer, moves)
+            found = [_attribution(mixer, steps, amounts[steps]) for steps in moves]
+            parts = (
+                Part(driver=driver, amount=total([entry.amount for entry in same]), moves=tuple(mixer.moves(driver)))
+                for driver, same in grouped(found, lambda entry: entry.driver).items()
+            )
+            return tuple(parts), tuple(found)
+    return None
 
 
-def _mix(causes: list[Mix], bits: int, unmoved: Mix) -> Mix:
-    """What differs only in its last digits goes with the first cause, so that even that is not left over."""
-    return frozenset().union(*(cause for at, cause in enumerate(causes) if bits >> at & 1), unmoved if bits & 1 else ())
+def revalued(facts: Facts, intrinsic: str, changes: Changes) -> float:
+    """The value a share with some fields of the drivers changed, each by its function. The peers' value stays."""
+    changed: dict[str, Fact] = {}
+    arguments = dict(_arguments(facts[intrinsic]))
+    for parameter, fact_id in arguments.items():
+        if change := changes.get(parameter.partition(".")[2]):
+            was = facts[fact_id].value
+            value = change(was) if isinstance(was, float) else tuple(map(change, facts[fact_id].numbers))
+            changed[parameter] = facts[fact_id].model_copy(update={"value": value})
+    inputs = tuple(parameter if parameter in changed else fact_id for parameter, fact_id in arguments.items())
+    own = rerun(facts[intrinsic], {**facts, **changed}, inputs)
+    return rerun(facts[VALUE], {**facts, intrinsic: own}).number
+
+
+def _amounts(mixer: "_Mixer", moves: Sequence[Mix]) -> dict[Mix, float]:
+    """Shapley values within the news and within the rest, each averaged over the other coming first and last."""
+    unmoved = frozenset(_STEPS) - mixer.changed
+    news = [steps for steps in moves if all(step.is_news for step in steps)]
+    rest = [steps for steps in moves if steps not in news]
+
+    def worth(applied: Sequence[Mix]) -> float:
+        # What differs only in its last digits goes with the first move, so that even that is not left over.
+        return mixer.value(VALUE, frozenset().union(*applied, unmoved if moves[0] in applied else ()))
+
+    amounts: dict[Mix, float] = {}
+    for group, others in ((news, rest), (rest, news)):
+        subsets = [[steps for at, steps in enumerate(group) if bits >> at & 1] for bits in range(1 << len(group))]
+        starts = ([], others) if others else ([],)
+        runs = [shapley_values([worth([*start, *subset]) for subset in subsets]) for start in starts if group]
+        amounts |= zip(group, map(mean, zip(*runs, strict=True)), strict=True)
+    return amounts
+
+
+def _attribution(mixer: "_Mixer", steps: Mix, amount: float) -> Attribution:
+    cause = mixer.cause(min(steps, key=lambda step: (step.is_news, step.driver)))
+    driver = " and ".join(sorted({step.driver for step in steps}))
+    return mixer.causes.attribution(driver, cause, amount)
 
 
 class _Mixer:
-    """A figure's value with the drivers in a mix taken from the new note, and the others from the old."""
+    """A figure's value with the steps in a mix taken from the new note, and the others from the old."""
 
-    def __init__(self, old: Facts, new: Facts, intrinsic: str) -> None:
-        self._old, self._new, self._intrinsic = old, new, intrinsic
+    def __init__(self, causes: Causes, intrinsic: str) -> None:
+        old, new = causes.old, causes.new
+        self.causes, self._old, self._new, self._intrinsic = causes, old, new, intrinsic
         by_field = {field: driver for driver, fields in _FIELDS.items() for field in fields}
         self._drivers = {
             fact_id: by_field.get(parameter.partition(".")[2], _OTHER)
@@ -88,27 +140,36 @@ class _Mixer:
             if fact_id != _DIVISOR
         }
         self._leaves = cache(self._find_leaves)
-        self._under = cache(self._find_drivers)
+        self._under = cache(self._find_steps)
         self._rerun = cache(self._run)
-        self._moved = [leaf for leaf in self._leaves(VALUE) if not _same(old.get(leaf), new.get(leaf))]
-        self.changed = {self._driver(leaf) for leaf in self._moved}
+        self._moved = [leaf for leaf in self._leaves(VALUE) if not is_same(old.get(leaf), new.get(leaf))]
+        self.changed = {_Step(self._driver(leaf), kind) for leaf in self._moved for kind in causes.kinds(leaf)}
 
     def value(self, fact_id: str, mix: Mix) -> float:
         return self._fact(fact_id, mix).number
 
-    def moves(self, cause: Mix) -> Iterator[Move]:
+    def moves(self, driver: str) -> Iterator[Move]:
         for fact_id in self._moved:
             fact = self._new.get(fact_id) or self._old[fact_id]
-            if self._driver(fact_id) in cause and isinstance(fact.value, float):
+            if self._driver(fact_id) in (driver, *driver.split(" and ")) and isinstance(fact.value, float):
                 yield move(fact_id, self._old, self._new)
 
+    def cause(self, step: _Step) -> Cause:
+        """That of the first of the driver's figures to have moved so."""
+        leaves = (leaf for leaf in self._moved if self._driver(leaf) == step.driver)
+        first = next(leaf for leaf in leaves if step.is_news in self.causes.kinds(leaf))
+        return self.causes.chief(first, step.is_news, _CHIEF.get(step.driver))
+
     def _fact(self, fact_id: str, mix: Mix) -> Fact:
-        if not self._is_rerun(fact_id):
-            return self._held(fact_id, self._driver(fact_id), mix)
-        return self._rerun(fact_id, mix & self._under(fact_id))
+        if self._is_rerun(fact_id):
+            return self._rerun(fact_id, mix & self._under(fact_id))
+        driver = self._driver(fact_id)
+        mixed = self.causes.mixed(fact_id, (driver, True) in mix, (driver, False) in mix)
+        return mixed or self._old.get(fact_id) or self._new[fact_id]
 
     def _run(self, fact_id: str, mix: Mix) -> Fact:
-        fact = self._held(fact_id, _RERUN.get(fact_id, _BASE), mix)
+        is_new = self._is_new(_RERUN.get(fact_id, _BASE), mix)
+        fact = (self._new if is_new else self._old).get(fact_id) or self._old.get(fact_id) or self._new[fact_id]
         if fact.formula is None:
             return fact
         arguments = list(self._record(mix)) if fact_id == self._intrinsic else _arguments(fact)
@@ -125,12 +186,12 @@ class _Mixer:
         """Each field from its driver's side, so that an optional one is left out where that side has none."""
         for side, is_new in ((self._old, False), (self._new, True)):
             for parameter, fact_id in _arguments(side[self._intrinsic]):
-                if (self._driver(fact_id) in mix) is is_new:
+                if self._is_new(self._driver(fact_id), mix) is is_new:
                     yield parameter, fact_id
 
-    def _held(self, fact_id: str, driver: str, mix: Mix) -> Fact:
-        first, second = (self._new, self._old) if driver in mix else (self._old, self._new)
-        return first.get(fact_id) or second[fact_id]
+    def _is_new(self, driver: str, mix: Mix) -> bool:
+        """Whose formula and fields a driver has. They follow its method, if that changed."""
+        return (driver, (driver, False) not in self.changed) in mix
 
     def _find_leaves(self, fact_id: str) -> tuple[str, ...]:
         if not self._is_rerun(fact_id):
@@ -138,23 +199,19 @@ class _Mixer:
         inputs = (key for side in (self._old, self._new) if fact_id in side for key in side[fact_id].inputs or ())
         return tuple(dict.fromkeys(leaf for needed in inputs for leaf in self._leaves(needed)))
 
-    def _find_drivers(self, fact_id: str) -> Mix:
-        return frozenset(map(self._driver, self._leaves(fact_id)))
+    def _find_steps(self, fact_id: str) -> Mix:
+        drivers = set(map(self._driver, self._leaves(fact_id)))
+        return frozenset(step for step in _STEPS if step.driver in drivers)
 
     def _is_rerun(self, fact_id: str) -> bool:
         return fact_id == self._intrinsic or fact_id in _RERUN
 
     def _driver(self, fact_id: str) -> str:
-        by_prefix = (driver for prefix, driver in _PREFIXES.items() if fact_id.startswith(prefix))
-        return self._drivers.get(fact_id) or next(by_prefix, _OTHER)
+        if fact_id not in self._drivers:
+            by_prefix = (driver for prefix, driver in _PREFIXES.items() if fact_id.startswith(prefix))
+            self._drivers[fact_id] = next(by_prefix, _OTHER)
+        return self._drivers[fact_id]
 
 
 def _arguments(fact: Fact) -> list[tuple[str, str]]:
     return list(zip(fact.formula.parameters, fact.inputs or (), strict=True)) if fact.formula else []
-
-
-def _same(old: Fact | None, new: Fact | None) -> bool:
-    """To the twelve digits of a model file."""
-    if old is None or new is None or len(old.numbers) != len(new.numbers):
-        return False
-    return all(math.isclose(*pair, rel_tol=1e-11) for pair in zip(old.numbers, new.numbers, strict=True))

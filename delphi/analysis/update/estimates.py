@@ -34,6 +34,23 @@ def revisions(old: Facts, new: Facts) -> Iterator[Revision]:
         yield _revision(fact_id, _LINES[line], period, fact.unit, was, fact.number)
 
 
+def other_revisions(old: Facts, new: Facts) -> Iterator[Revision]:
+    """The consensus and, beside an analyst's estimates, the desk's."""
+    before = {period: fact_id.rpartition(".")[0] for (_, period), (fact_id, _) in _estimates(old).items()}
+    for (line, period), (fact_id, _) in _estimates(new).items():
+        scope, earlier_scope = fact_id.rpartition(".")[0], before.get(period)
+        if fact := new.get(key := f"{scope}.consensus_{line}"):
+            was = old.get(f"{earlier_scope}.consensus_{line}")
+            yield _revision(
+                key, f"consensus {_LINES[line]}", period, fact.unit, was.number if was else None, fact.number
+            )
+        if fact := new.get(key := f"desk.{fact_id}"):
+            was = old.get(f"desk.{earlier_scope}.{line}") or old.get(f"{earlier_scope}.{line}")
+            yield _revision(
+                key, f"the desk’s {_LINES[line]}", period, fact.unit, was.number if was else None, fact.number
+            )
+
+
 def segment_revisions(old: Facts, new: Facts, quarters: int) -> Iterator[Revision]:
     """Segments are matched by name. The old forecast is read at the twelve months that the new one covers."""
     before = {part_name(old, scope): scope for scope in parts_in(old)}

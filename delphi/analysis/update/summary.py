@@ -1,0 +1,322 @@
+"""The headline and the few sentences that open an earnings update or a preview. They state figures that it holds."""
+
+from collections.abc import Iterator, Sequence
+
+from delphi.dates import MONTHS
+from delphi.evidence.debate import Rating
+from delphi.evidence.figures import with_sign, write, write_beside
+from delphi.evidence.preview import PreviewData
+from delphi.evidence.update import Benchmark, Comparison, Move, Revision, Update
+from delphi.grouping import grouped
+from delphi.text import listed
+from engines.arithmetic import median
+
+_RANKS = {Rating.UNDERWEIGHT: 0, Rating.EQUAL_WEIGHT: 1, Rating.OVERWEIGHT: 2}
+_VERBS = {"above": "beats", "below": "misses"}
+_GUIDED = {"above": "raised", "below": "cut"}
+# An estimate that moves less than this is called unchanged.
+_UNCHANGED = 0.0005
+
+
+def summarised(update: Update) -> Update:
+    latest = {row.line: row for row in update.reported if row.period == update.reported[0].period}
+    paragraphs = (
+        [*_results(update, latest), *_guidance(update)],
+        [*_estimates(update), *_value(update)],
+        [*_call(update), *_thesis(update)],
+    )
+    headline = "; ".join(filter(None, [_outcome(update, latest), _guidance_moved(update), _new_call(update)]))
+    return update.model_copy(update={"headline": headline, "summary": tuple(filter(None, map(" ".join, paragraphs)))})
+
+
+def previewed(preview: PreviewData) -> PreviewData:
+    lines = {row.line: row for row in preview.expected if row.period == preview.period}
+    chief = list(filter(None, [lines.get("revenue"), lines.get("ffo_per_share") or lines.get("eps")]))
+    points = [f"{row.label} of {write_beside(row.value or 0, row.unit)}" for row in chief]
+    headline = f"{preview.period} preview: we expect {listed(points)}" if points else "Ahead of the next results"
+    paragraphs = ([*_due(preview), *_expected(preview, lines)], [*_record(preview)], [*_at_stake(preview)])
+    return preview.model_copy(update={"headline": headline, "summary": tuple(filter(None, map(" ".join, paragraphs)))})
+
+
+def _due(preview: PreviewData) -> Iterator[str]:
+    name = f"{preview.period} results" if preview.period else "The next results"
+    if day := preview.expected_by:
+        yield f"{name} should come by about {day.day} {MONTHS[day.month - 1]} {day.year}, going by last year’s date."
+    else:
+        yield f"{name} have no date on file."
+
+
+def _expected(preview: PreviewData, lines: dict[str, Comparison]) -> Iterator[str]:
+    if revenue := lines.get("revenue"):
+        opening = f"We expect revenue of {write_beside(revenue.value or 0, revenue.unit)}"
+        yield ", ".join(filter(None, [opening, on_the_year(revenue), against_others(revenue)])) + "."
+        if revenue.low != revenue.high:
+            yield f"Four times in five it should be {_between(amount(revenue, revenue.unit))}."
+    year = (row for row in preview.expected if row.period.startswith("FY"))
+    if gaps := [
+        f"{words} on {row.label}" for row in year if (words := against(row.against["consensus"], row.unit, "consensus"))
+    ]:
+        yield f"For the year we are {listed(gaps)}."
+
+
+def _record(preview: PreviewData) -> Iterator[str]:
+    gaps = [gap for row in preview.record if row.period[0] == "Q" and (gap := row.against["guidance"].gap) is not None]
+    if len(gaps) > 1:
+        beats = f"{sum(gap > 0 for gap in gaps)} of the last {len(gaps)} guided quarters"
+        usual, latest = (with_sign(write(gap, "fraction")) for gap in (median(gaps), gaps[0]))
+        yield f"Revenue beat the midpoint of guidance in {beats}. The median gap was {usual}, and the latest {latest}."
+
+
+def _at_stake(preview: PreviewData) -> Iterator[str]:
+    worth = {entry.side: entry.value_change for entry in preview.surprises if entry.line == "revenue"}
+    if (up := worth.get("beat")) is not None and (down := worth.get("miss")) is not None:
+        top, bottom = (with_sign(write(end, f"{preview.currency}/share", False)) for end in (up, down))
+        yield f"If it lasts, revenue at the top of that range is worth {top} a share, and at the bottom {bottom}."
+    rated = [entry for entry in preview.surprises if entry.rating]
+    now, whose = preview.byline.model_rating or preview.rating, "the model’s" if preview.byline.model_rating else "our"
+    changing = grouped((entry for entry in rated if entry.rating is not now), lambda entry: str(entry.rating))
+    for rating, entries in changing.items():
+        results = " or ".join(f"a {entry.side} on {entry.line.replace('_', ' ')}" for entry in entries)
+        yield f"At today’s price, {results} at the end of its range would take {whose} rating to {rating.capitalize()}."
+    if rated and not changing:
+        yield f"At today’s price, no result inside our ranges, taken alone, would change {whose} rating."
+
+
+def amount(entry: Comparison | Benchmark, unit: str) -> str:
+    """The figure or, if it has two ends, its range."""
+    if entry.low is not None and entry.high is not None and entry.low != entry.high:
+        return f"{write_beside(entry.low, unit)} to {write_beside(entry.high, unit)}"
+    bound = "" if (entry.low is None) == (entry.high is None) else "at least " if entry.high is None else "up to "
+    return bound + write_beside(entry.value or 0, unit)
+
+
+def against(benchmark: Benchmark | None, unit: str, name: str) -> str:
+    """Such as "4.5% above our estimate". It is empty where the two are not compared."""
+    if not benchmark or not benchmark.side:
+        return ""
+    if benchmark.low != benchmark.high:
+        return f"{'within' if benchmark.side == 'in line' else benchmark.side} {name}"
+    if benchmark.side == "in line":
+        return f"in line with {name}"
+    if benchmark.gap is None:
+        return f"{write_beside(abs(benchmark.difference or 0), unit)} {benchmark.side} {name}"
+    return f"{write(abs(benchmark.gap), 'points' if unit == 'fraction' else 'fraction')} {benchmark.side} {name}"
+
+
+def against_others(row: Comparison, ours: str = "our estimate") -> str:
+    guided = row.against.get("guidance")
+    names = {
+        "ours": ours,
+        "consensus": "consensus",
+        "guidance": f"guidance of {amount(guided, row.unit)}" if guided else "",
+    }
+    found = [
+        words for basis, to in row.against.items() if basis in names and (words := against(to, row.unit, names[basis]))
+    ]
+    return listed(found) if found else ""
+
+
+def on_the_year(row: Comparison) -> str:
+    gap = row.against["year_before"].gap if "year_before" in row.against else None
+    return "" if gap is None else f"{'up' if gap >= 0 else 'down'} {write(abs(gap), 'fraction')} on the year"
+
+
+def _outcome(update: Update, latest: dict[str, Comparison]) -> str:
+    if not latest:
+        return "New results" if update.results else "No new results"
+    period = update.reported[0].period
+    earnings = latest.get("ffo_per_share") or latest.get("eps") or latest.get("net_income")
+    rows = {"revenue": latest.get("revenue"), "earnings": earnings}
+    sides = {name: side for name, row in rows.items() if row and (side := row.against["ours"].side)}
+    surprises = {name: _VERBS[side] for name, side in sides.items() if side in _VERBS}
+    if not sides:
+        return f"{period} revenue {on_the_year(latest['revenue']) or 'reported'}"
+    if not surprises:
+        return f"{period} {'' if len(sides) > 1 else f'{next(iter(sides))} '}in line with us"
+    if len(surprises) > 1 and len(set(surprises.values())) == 1:
+        return f"{period} {surprises['revenue']} our estimates"
+    (first, verb), *other = surprises.items()
+    return f"{period} {verb} our {first} estimate" + "".join(f", {verb} on {name}" for name, verb in other)
+
+
+def _guidance_moved(update: Update) -> str:
+    moved = {
+        _GUIDED.get(row.against["previous"].side or "")
+        for row in _newly_guided(update)
+        if row.line in ("revenue", "eps")
+    }
+    return f"guidance {next(iter(moved))}" if len(moved := moved - {None}) == 1 else ""
+
+
+def _new_call(update: Update) -> str:
+    name, step, target = update.new_rating.capitalize(), _step(update), _move(update, "valuation.target")
+    if update.new_rating is Rating.NOT_RATED:
+        return "not rated"
+    call = {1: f"up to {name}", -1: f"down to {name}", 0: f"still {name}", None: f"now {name}"}[step]
+    return call + (f", target {write(target.new, target.unit)}" if target and target.new is not None else "")
+
+
+def _results(update: Update, latest: dict[str, Comparison]) -> Iterator[str]:
+    if not latest:
+        yield "" if update.results else "No results have been reported since our last note."
+        return
+    revenue = latest["revenue"]
+    clauses = [
+        f"{revenue.period} revenue was {amount(revenue, revenue.unit)}",
+        on_the_year(revenue),
+        against_others(revenue),
+    ]
+    yield ", ".join(filter(None, clauses)) + "."
+    for line in ("operating_margin", "eps"):
+        if row := latest.get(line):
+            name = row.label[0].upper() + row.label[1:]
+            yield ", ".join(filter(None, [f"{name} was {amount(row, row.unit)}", against_others(row, "ours")])) + "."
+    if (count := len({row.period for row in update.reported if row.period.startswith("Q")})) > 1:
+        yield f"It is the latest of {count} quarters since our last note."
+
+
+def _newly_guided(update: Update) -> list[Comparison]:
+    """With no new results, guidance that the old note lacked may only be missing from its source."""
+    sides = ("above", "below", None) if update.reported else ("above", "below")
+    return [row for row in update.guidance if row.value is not None and row.against["previous"].side in sides]
+
+
+def _guidance(update: Update) -> Iterator[str]:
+    guided = _newly_guided(update)
+    chief = next((row for line in ("revenue", "eps", "ffo_per_share") for row in guided if row.line == line), None)
+    if chief:
+        gap = against(chief.against["old_estimate"], chief.unit, "what we had")
+        gap = gap and f", {'its midpoint ' * (chief.low != chief.high)}{gap}"
+        yield f"It guides {chief.period} {chief.label} to {_between(amount(chief, chief.unit))}{gap}."
+    for side, verb in _GUIDED.items():
+        if moved := [row for row in guided if row.against["previous"].side == side and row.low is not None]:
+            yield f"It {verb} its guidance for {listed(f'{row.period} {row.label}' for row in moved)}."
+
+
+def _between(figures: str) -> str:
+    return f"between {figures.replace(' to ', ' and ')}" if " to " in figures.removeprefix("up to") else figures
+
+
+def _estimates(update: Update) -> Iterator[str]:
+    reported = {row.period for row in update.reported}
+    years = [entry for entry in update.estimates if entry.period.startswith("FY") and entry.period not in reported]
+    first = {entry.label: entry for entry in years if entry.period == years[0].period and entry.old is not None}
+    chief = list(filter(None, [first.get("revenue"), first.get("FFO a share") or first.get("EPS")]))
+    if moved := [entry for entry in chief if _has_moved(entry)]:
+        yield f"For {chief[0].period} we {listed(map(_revised, moved))}."
+    elif chief:
+        yield f"Our {chief[0].period} estimates are unchanged."
+
+
+def _has_moved(entry: Revision) -> bool:
+    return entry.new != entry.old if entry.change is None else abs(entry.change) >= _UNCHANGED
+
+
+def _revised(entry: Revision) -> str:
+    size = "" if entry.change is None else f" by {write(abs(entry.change), 'fraction')}"
+    verb = "raise" if entry.new > (entry.old or 0) else "cut"
+    return f"{verb} {entry.label}{size} to {write_beside(entry.new, entry.unit)}"
+
+
+def _value(update: Update) -> Iterator[str]:
+    value = _move(update, "valuation.value_per_share")
+    if value is None or value.new is None or update.value_change is None:
+        return
+    cents = list(zip(update.causes, update.causes_in_cents(), strict=True))
+
+    def money(hundredths: float) -> str:
+        return write(hundredths / 100, value.unit, estimate=False)
+
+    whole, now = sum(part for _, part in cents), money(value.new * 100)
+    opening = (
+        f"Our value {'rises' if whole > 0 else 'falls'} {money(abs(whole))} to {now} a share"
+        if whole
+        else f"Our value stays at {now} a share"
+    )
+    kinds = []
+    for is_news in (True, False):
+        same = grouped((pair for pair in cents if pair[0].is_news is is_news), lambda pair: pair[0].cause)
+        sums = sorted(
+            ((sum(part for _, part in pairs), cause) for cause, pairs in same.items()), key=lambda pair: -abs(pair[0])
+        )
+        kinds.append([(part, cause) for part, cause in sums if part])
+    news, rest = ([f"{with_sign(money(part))} from {cause}" for part, cause in kind] for kind in kinds)
+    if news and rest:
+        yield f"{opening}. New information gives {listed(news)}. The rest is not news: {listed(rest)}."
+    elif news or rest:
+        yield f"{opening}{'' if news else ', none of it on news'}: {listed(news or rest)}."
+    else:
+        yield f"{opening}."
+
+
+def _call(update: Update) -> Iterator[str]:
+    name, was, step = update.new_rating.capitalize(), update.old_rating.capitalize(), _step(update)
+    if update.new_rating is Rating.NOT_RATED:
+        yield "We have no rating." if update.old_rating is Rating.NOT_RATED else f"We withdraw our {was} rating."
+    else:
+        moved = f"to {name} from {was}"
+        yield {
+            1: f"We upgrade {moved}.",
+            -1: f"We downgrade {moved}.",
+            0: f"We stay {name}.",
+            None: f"We rate it {name}.",
+        }[step]
+    yield from _target(update)
+    if desk := update.byline.desk_rating:
+        target = _move(update, "desk.valuation.target")
+        at = f", with a target of {write(target.new, target.unit)}" if target and target.new is not None else ""
+        yield f"The desk’s own view is {desk.capitalize()}{at}."
+
+
+def _target(update: Update) -> Iterator[str]:
+    target, price, upside = (
+        _move(update, fact_id) for fact_id in ("valuation.target", "market.price", "valuation.target_upside")
+    )
+    if not (target and price) or target.new is None or price.new is None:
+        return
+    now, before = (None if end is None else write(end, target.unit) for end in (target.new, target.old))
+    rose = target.old is not None and target.new > target.old
+    moved = (
+        f"is {now}"
+        if before is None
+        else f"stays at {now}"
+        if now == before
+        else f"{'rises' if rose else 'falls'} to {now} from {before}"
+    )
+    gap = (
+        f", {write(abs(upside.new), 'fraction')} {'above' if upside.new >= 0 else 'below'} the price"
+        if upside and upside.new is not None
+        else ""
+    )
+    yield f"Our target {moved}{gap}."
+    is_contrary = before not in (None, now) and update.value_change and (update.value_change > 0) is not rose
+    if is_contrary and price.old is not None and (price.new > price.old) is rose and not update.byline.desk_rating:
+        yield f"It moves against our value because it starts from the price, which has {'risen' if rose else 'fallen'}."
+
+
+def _thesis(update: Update) -> Iterator[str]:
+    if triggers := update.conditions:
+        met = [
+            f"{entry.watched.label} is {entry.side} {write(entry.threshold, entry.watched.unit, False)}"
+            for entry in triggers
+            if entry.met
+        ]
+        if met:
+            yield f"Of the desk’s conditions for a change, {_some(met)} met: {listed(met)}."
+        elif all(entry.met is False for entry in triggers):
+            yield "None of the desk’s conditions for a change is met."
+
+
+def _some(entries: Sequence[object]) -> str:
+    return "one is" if len(entries) == 1 else f"{len(entries)} are"
+
+
+def _step(update: Update) -> int | None:
+    if update.old_rating not in _RANKS or update.new_rating not in _RANKS:
+        return None
+    before, after = _RANKS[update.old_rating], _RANKS[update.new_rating]
+    return (after > before) - (after < before)
+
+
+def _move(update: Update, fact_id: str) -> Move | None:
+    return next((move for move in (*update.call, *update.beside) if move.fact == fact_id), None)

@@ -1,0 +1,227 @@
+"""A short piece for clients, such as an earnings update or a preview, as a page, as Markdown and in a terminal."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from delphi.evidence.claim import Claim
+from delphi.evidence.figures import with_sign, write, write_beside
+from delphi.evidence.note import DISCLAIMER
+from delphi.evidence.update import Basis, Benchmark, Byline, Comparison
+from delphi.grouping import grouped
+from delphi.render.authorship import journal_key
+from delphi.render.cards import InlineHtml
+from delphi.render.document.blocks import (
+    Block,
+    DrawnSection,
+    ListBlock,
+    ListItem,
+    MissingFigure,
+    Paragraph,
+    Row,
+    TableBlock,
+    Text,
+    plain,
+    with_stop,
+)
+from delphi.render.document.claims import claim_title, journal_text
+from delphi.render.document.front import dateline
+from delphi.render.house import DELPHI, House
+from delphi.render.markdown import BlockMarkdown, literal
+from delphi.render.tables import ABSENT, columns, wrapped
+from delphi.render.words import sentence_case
+from delphi.text import printable
+
+_MARKS = "abcdefghijklmnopqrstuvwxyz"
+_RAISED = str.maketrans(_MARKS, "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖqʳˢᵗᵘᵛʷˣʸᶻ")
+
+
+@dataclass(frozen=True)
+class Bulletin:
+    """`call` stands in a box under the `rating`. `basis` says which notes its figures are from."""
+
+    kind: str
+    name: str
+    ticker: str
+    as_of: date
+    byline: Byline
+    headline: str
+    summary: Sequence[str]
+    warnings: Sequence[str]
+    rating: str
+    call: TableBlock
+    sections: Sequence[DrawnSection]
+    basis: str
+
+    @property
+    def kicker(self) -> str:
+        return " · ".join(filter(None, [self.name, self.ticker, self.kind, self.byline.analyst]))
+
+    @property
+    def small_print(self) -> str:
+        is_own = self.byline.desk_rating is not None
+        whose = "The call is the analyst’s own. Code wrote the summary." if is_own else journal_key(self.byline.mind)
+        return f"{self.basis} {whose} {DISCLAIMER}"
+
+
+class Columns(NamedTuple):
+    """`benchmarks` heads the two columns of each, its own figure and the gap to it. An empty heading drops a column.
+
+    A figure's range stands in its place, unless `ranges` heads a column for it. A benchmark that no row has gives way
+    to its reason, unless the table `keeps_dashes`.
+    """
+
+    heading: str
+    benchmarks: Mapping[Basis, tuple[str, str]]
+    ranges: str = ""
+    keeps_dashes: bool = False
+
+
+def bulletin_page(bulletin: Bulletin, house: House | None) -> str:
+    inline = InlineHtml()
+    dated = dateline(bulletin.as_of, bulletin.byline.origin)
+    return (house or DELPHI).render(
+        "bulletin.html", bulletin=bulletin, dateline=dated, show=inline.show, chart=inline.chart
+    )
+
+
+def bulletin_markdown(bulletin: Bulletin, house: House | None) -> str:
+    return "\n\n".join(filter(None, _BulletinMarkdown().paragraphs(bulletin, (house or DELPHI).name))) + "\n"
+
+
+def bulletin_text(bulletin: Bulletin) -> str:
+    lines = [f"{bulletin.name} ({bulletin.ticker}), {bulletin.as_of}: {bulletin.rating}", *bulletin.warnings]
+    lines += ["", *summary_lines(bulletin.headline, bulletin.summary)]
+    for block in (bulletin.call, *(block for section in bulletin.sections for band in section.bands for block in band)):
+        lines += ["", *block_lines(block)]
+    return "\n".join(map(printable, lines))
+
+
+def summary_lines(headline: str, summary: Sequence[str]) -> list[str]:
+    return [headline, *wrapped(*summary)]
+
+
+def block_lines(block: Block | None) -> Iterator[str]:
+    match block:
+        case Paragraph():
+            yield from wrapped(plain(block.text))
+        case TableBlock():
+            rows = [[row.label + f" ({row.tag})" * bool(row.tag), *map(plain, row.cells)] for row in block.rows]
+            yield from (block.title, *columns([["", *block.columns]] * bool(block.columns) + rows))
+            yield from wrapped(plain(block.note))
+        case ListBlock():
+            yield block.title
+            for point in block.points:
+                yield from wrapped(
+                    " ".join(
+                        filter(None, [point.tag.upper(), point.title and with_stop(point.title), plain(point.text)])
+                    )
+                )
+            yield from wrapped(plain(block.note))
+
+
+def section(name: str, title: str, *bands: Sequence[Block | None]) -> list[DrawnSection]:
+    """With nothing in it, there is no section."""
+    filled = tuple(kept for band in bands if (kept := tuple(filter(None, band))))
+    return [DrawnSection(name, title, title, filled)] if filled else []
+
+
+def claims(title: str, said: Iterable[Claim], mind: str) -> ListBlock | None:
+    points = tuple(ListItem(claim_title(claim, mind), journal_text(claim, mind, under_title=True)) for claim in said)
+    return ListBlock(title, points, "view") if points else None
+
+
+def comparison_table(
+    name: str, title: str, rows: Sequence[Comparison], layout: Columns, note: str = ""
+) -> TableBlock | None:
+    """Each dash and caveat is lettered, and explained below the table."""
+    if not rows:
+        return None
+    remarks, has_one_period = _Remarks(), len(by_period(rows)) == 1
+    largest = max((abs(row.value or 0) for row in rows if row.unit != "fraction"), default=0)
+    own = [_with_range(row, row.unit, largest) for row in rows]
+    points = [None if row.value is None else write_beside(row.value, row.unit, largest) for row in rows]
+    firsts = points if layout.ranges else own
+    shown = [(layout.heading, [remarks.on(words, row.remark) for words, row in zip(firsts, rows, strict=True)])]
+    if firsts != own:
+        shown.append((layout.ranges, [(ends or "",) * (ends != at) for ends, at in zip(own, points, strict=True)]))
+    notes = [note]
+    for basis, (heading, gap_heading) in layout.benchmarks.items():
+        pairs = [(row.against.get(basis), row.unit) for row in rows]
+        held = [benchmark for benchmark, _ in pairs if benchmark]
+        if heading and any(layout.keeps_dashes or benchmark.value is not None for benchmark in held):
+            cells = [remarks.on(_with_range(to, unit, largest), to.remark) if to else () for to, unit in pairs]
+            shown.append((heading, cells))
+        elif heading and held:
+            notes.append(held[0].remark or "")
+        if gap_heading and any(benchmark.side for benchmark in held):
+            shown.append((gap_heading, [(_gap(to, unit, largest),) if to else () for to, unit in pairs]))
+    drawn = tuple(
+        Row(
+            sentence_case(row.label) if has_one_period else f"{row.period} {row.label}",
+            tuple(cells[at] for _, cells in shown),
+            total=has_one_period and row.label in ("revenue", "EPS"),
+        )
+        for at, row in enumerate(rows)
+    )
+    below = " ".join(filter(None, [*dict.fromkeys(notes), remarks.listing()]))
+    return TableBlock(name, title, tuple(heading for heading, _ in shown), drawn, (below,) * bool(below))
+
+
+def by_period(rows: Sequence[Comparison]) -> Mapping[str, Sequence[Comparison]]:
+    return grouped(rows, lambda row: row.period)
+
+
+def figure(value: float | None, unit: str, absent: str = ABSENT) -> str:
+    return absent if value is None else write(value, unit, estimate=False)
+
+
+def change(fraction: float | None, unit: str = "fraction") -> str:
+    return "" if fraction is None else with_sign(write(fraction, unit))
+
+
+def _gap(benchmark: Benchmark, unit: str, largest: float) -> str:
+    if benchmark.gap is not None:
+        return change(benchmark.gap, "points" if unit == "fraction" else "fraction").replace(" points", " pts")
+    return "" if benchmark.difference is None else with_sign(write_beside(benchmark.difference, unit, largest))
+
+
+def _with_range(entry: Comparison | Benchmark, unit: str, largest: float) -> str | None:
+    if entry.value is None:
+        return None
+    value, low, high = (
+        None if end is None else write_beside(end, unit, largest) for end in (entry.value, entry.low, entry.high)
+    )
+    if low == high:
+        return value
+    if low is None or high is None:
+        return f"at least {low}" if low else f"up to {high}"
+    return f"{low} to {high}"
+
+
+class _Remarks:
+    def __init__(self) -> None:
+        self._marks: dict[str, str] = {}
+
+    def on(self, words: str | None, remark: str | None) -> Text:
+        mark = self._marks.setdefault(remark, _MARKS[len(self._marks)].translate(_RAISED)) if remark else ""
+        if words is None:
+            return (MissingFigure((remark or "it is not on file").removesuffix("."), ABSENT + mark),)
+        return (words + mark,)
+
+    def listing(self) -> str:
+        return " ".join(f"{mark}\xa0{remark}" for remark, mark in self._marks.items())
+
+
+class _BulletinMarkdown(BlockMarkdown):
+    def paragraphs(self, bulletin: Bulletin, house: str) -> Iterator[str]:
+        yield f"# {literal(f'{bulletin.ticker}: {bulletin.headline}')}"
+        yield self._line((f"{bulletin.kicker} · {house} · {dateline(bulletin.as_of, bulletin.byline.origin)}",))
+        yield from (self._line((paragraph,)) for paragraph in bulletin.summary)
+        yield from (f"> {self._line((warning,))}" for warning in bulletin.warnings)
+        yield self._table(bulletin.call, bulletin.rating)
+        yield self._line(bulletin.call.note)
+        for part in bulletin.sections:
+            yield from self.section(part)
+        yield from ("---", self._line((bulletin.small_print,)))
