@@ -25,7 +25,7 @@ TARGET_RATIO = 3.0
 
 
 def to_statements(text: str, cik: int) -> None:
-    book = parse_company_facts(json.loads(text), cik, {}).known_on(date.max)
+    book = parse_company_facts(text.encode(), cik, {}).known_on(date.max)
     accounts = FiledAccounts(book, book.currency() or "USD")
     years = fiscal_years(accounts, YEARS)
     list(statement_gaps(build_statements(accounts, years, Kind.OPERATING), accounts, years))

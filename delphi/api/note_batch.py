@@ -21,14 +21,13 @@ from delphi.evidence.note import State
 from delphi.evidence.snapshot import Snapshot
 from delphi.evidence.usage import Usage
 from delphi.files import Location, located, read_bytes, read_text, stamp, sweep
-from delphi.files.memo import Memo
 from delphi.files.outputs import Occupied, Rendered, check_outputs, write_outputs
+from delphi.files.store import Store
 from delphi.hashing import digest, fingerprint
 from delphi.render.house import House
 from delphi.sources.loader import Place
 from delphi.sources.saved import names_a_file
 
-KEPT_DAYS = 30
 # They decide whether a note gets finished, and not what it says.
 _NO_BEARING = ("budget", "token_budget", "timeout", "fresh")
 
@@ -55,12 +54,12 @@ class Receipt(Frozen):
 
 
 class Receipts(KeptInDriver):
-    """One small file in Delphi's home for each subject and folder. Losing one costs only the time to redo its note."""
+    """One entry in the store for each subject and folder. Losing one costs only the time to redo its note."""
 
     def __init__(
         self, folder: Location, options: Options, request: Request, formats: Iterable[str], house: House
     ) -> None:
-        self._folder, self._fresh, self._memo = folder, options.get("fresh", False), Memo("receipts", Receipt)
+        self._folder, self._fresh, self._store = folder, options.get("fresh", False), Store[Receipt]("receipt")
         terms = (
             str(folder.absolute()),
             sorted((name, value) for name, value in options.items() if name not in _NO_BEARING),
@@ -71,11 +70,10 @@ class Receipts(KeptInDriver):
             request.router and request.router.servers(),
         )
         self._terms = fingerprint(terms)
-        self._memo.expire(KEPT_DAYS)
 
     def find(self, subject: Place, inputs: str) -> Receipt | None:
         """Only if the same code made the note from the same inputs and options, and its files are as it left them."""
-        receipt = None if self._fresh else self._memo.get((self._terms, str(subject)))
+        receipt = None if self._fresh else self._store.get((self._terms, str(subject)))
         if receipt and inputs and receipt.inputs == inputs:
             with suppress(DelphiError):
                 found = {name: digest(read_bytes(self._folder / name)) for name in receipt.digests}
@@ -83,7 +81,7 @@ class Receipts(KeptInDriver):
         return None
 
     def keep(self, subject: Place, receipt: Receipt) -> None:
-        self._memo.put((self._terms, str(subject)), receipt)
+        self._store.put((self._terms, str(subject)), receipt)
 
 
 class FinishedNote(NamedTuple):

@@ -11,9 +11,9 @@ from delphi.evidence.frozen import Frozen
 from delphi.evidence.note import NoteData
 from delphi.files import Location, limits, read_bytes, read_model
 from delphi.files.authorship import TAIL, Seal, authorship, json_heading, seal_in
-from delphi.files.memo import Memo
 from delphi.files.outputs import DATED_FOLDER, Output, Rendered, write_outputs
 from delphi.files.places import is_taken, last_bytes, listing
+from delphi.files.store import Store
 from delphi.grouping import grouped
 from delphi.hashing import digest
 from delphi.render.house import House
@@ -60,8 +60,8 @@ def update_index(folder: Location, house: House | None, start: bool, inputs: Col
 
 def _rows(folder: Location) -> list[IndexRow]:
     """By ticker: the current note, then the others from the newest. Two copies of a note are listed once."""
-    memo = Memo("indexes", _Known)
-    before, known = (memo.get(str(folder.absolute())) or _Known()).files, dict[str, _Found | None]()
+    store = Store[_Known]("index")
+    before, known = (store.get(str(folder.absolute())) or _Known()).files, dict[str, _Found | None]()
     top, rows = listing(folder), dict[object, IndexRow]()
     dated = sorted(name for name, mark in top.items() if mark is None and DATED_FOLDER.fullmatch(name))
     for subfolder in ("", *dated):
@@ -81,7 +81,7 @@ def _rows(folder: Location) -> list[IndexRow]:
                 path = f"{subfolder}/{link}" if subfolder else link
                 rows.setdefault(note.result or path, IndexRow(note.entry, path, bool(subfolder)))
     if known != before and len(rows) > 1:
-        memo.put(str(folder.absolute()), _Known(files=known))
+        store.put(str(folder.absolute()), _Known(files=known))
     return sorted(rows.values(), key=lambda row: (row.entry.ticker, row.is_earlier, -row.entry.as_of.toordinal()))
 
 

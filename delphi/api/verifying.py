@@ -25,6 +25,7 @@ from delphi.evidence.references import Evidence
 from delphi.evidence.report import AuditReport, ReportData
 from delphi.evidence.snapshot import Snapshot
 from delphi.evidence.user_fact import UserFact
+from delphi.files.store import bypassed
 from delphi.sources.loader import Loader
 from delphi.sources.saved import fixture_snapshot
 from delphi.text import listed
@@ -87,7 +88,8 @@ def _snapshot(saved: ReportData, loader: Loader) -> Snapshot:
     text = bool(saved.passages) or any(
         fact_id.startswith(("guidance.", "table.", "measure.")) for fact_id in saved.facts
     )
-    return _with_relations(loader.snapshot(saved.ticker, saved.as_of, peers, text=text), saved)
+    with bypassed():
+        return _with_relations(loader.snapshot(saved.ticker, saved.as_of, peers, text=text), saved)
 
 
 def _fixture(saved: ReportData) -> Snapshot | None:

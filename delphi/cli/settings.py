@@ -21,7 +21,7 @@ Commands = Mapping[str, click.Command]
 
 _PREFIX = "DELPHI_"
 _FOUND = Path("delphi.toml")
-_ENVIRONMENT_ONLY = ("home", "mirror", "sec_contact")
+_ENVIRONMENT_ONLY = ("home", "mirror", "sec_contact", "store_mb")
 _SECRET = re.compile(r"""^[ \t"']*[\w.-]*(key|key[_-]id|secret|token|password)["' \t]*[=:]""", re.I | re.M)
 # A switch such as --submit or --force is an act, asked for each time. Only these ones describe a way of working.
 _SWITCHES = {"anonymise", "by_regime", "live", "verbose", "within_sector"}

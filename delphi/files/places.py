@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from stat import S_ISDIR
 
 from delphi.errors import BadInput
 from delphi.files.s3 import Url
@@ -47,21 +48,20 @@ def stamp(place: Location) -> str:
     """It changes whenever the file does or, for a folder, anything in it. It is empty where there is nothing."""
     if isinstance(place, Url):
         return place.stamp()
-    lines = "\n".join(_statuses(os.path.realpath(place), _DEEPEST))
-    return lines and fingerprint(lines)
+    found = statuses(os.path.realpath(place))
+    return fingerprint(found) if found else ""
 
 
-def _statuses(path: str, depth: int) -> Iterator[str]:
-    """A program can set the time of writing back, but not the time of change."""
-    try:
-        if os.path.isdir(path):  # noqa: PTH112 - pathlib would take most of the time in a folder of thousands
-            for inside in sorted(entry.path for entry in os.scandir(path)) if depth else ():
-                yield from _statuses(inside, depth - 1)
-        else:
-            status = os.stat(path)  # noqa: PTH116
-            yield f"{path} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    except OSError:
-        return
+def statuses(path: str, depth: int = _DEEPEST) -> dict[str, str]:
+    """Of a file, or of a folder and all in it. A program can set the time of writing back, but not that of change."""
+    found: dict[str, str] = {}
+    with suppress(OSError):
+        status = os.stat(path)  # noqa: PTH116 - pathlib would take most of the time in a folder of thousands
+        found[path] = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        if depth and S_ISDIR(status.st_mode):
+            for name in sorted(os.listdir(path)):  # noqa: PTH208
+                found |= statuses(f"{path}{os.sep}{name}", depth - 1)
+    return found
 
 
 def is_taken(place: Location) -> bool:

@@ -57,12 +57,20 @@ def within_memory(path: Location) -> Iterator[None]:
 
 def read_bytes(path: Location, limit: FileLimit = limits.FILE) -> bytes:
     """A file's content, plain or gzipped whatever its name."""
+    return unpacked(path, read_packed(path, limit), limit)
+
+
+def read_packed(path: Location, limit: FileLimit) -> bytes:
+    """A file's bytes as they are stored, for `unpacked`."""
     try:
-        content = _first_bytes(path, limit)
+        return _first_bytes(path, limit)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+
+
+def unpacked(path: Location, content: bytes, limit: FileLimit) -> bytes:
     if content.startswith(_GZIP_MAGIC) and len(content) <= limit.size:
-        content = _unpacked(path, content, limit)
+        content = _gunzipped(path, content, limit)
     if exceeded := limit.exceeded_by(content):
         raise _over(path, exceeded)
     return content
@@ -94,8 +102,12 @@ def _detected(content: bytes) -> str | None:
 
 
 def read_text(path: Location, limit: FileLimit = limits.FILE, encoding: str | None = None) -> str:
+    return text_in(path, read_bytes(path, limit), encoding)
+
+
+def text_in(path: Location, content: bytes, encoding: str | None = None) -> str:
     try:
-        return decode(read_bytes(path, limit), encoding)
+        return decode(content, encoding)
     except Malformed as error:
         raise BadInput(f"{path} cannot be used: {error}. Save it as plain text in UTF-8.") from error
 
@@ -120,9 +132,13 @@ def read_json(path: Location, limit: FileLimit = limits.JSON) -> Any:
 
 def _json(path: Location, content: bytes) -> Any:
     try:
-        return parse_json(content if content.isascii() else decode(content).encode())
+        return parse_json(as_utf8(content))
     except Malformed as error:
         raise damaged(path, str(error)) from error
+
+
+def as_utf8(content: bytes) -> bytes:
+    return content if content.isascii() else decode(content).encode()
 
 
 def parse_json(content: bytes) -> Any:
@@ -175,7 +191,7 @@ def _over(path: Location, limit: str) -> BadInput:
     return BadInput(f"{path} holds more than the limit of {limit}. Check that it is the right file.")
 
 
-def _unpacked(path: Location, packed: bytes, limit: FileLimit) -> bytes:
+def _gunzipped(path: Location, packed: bytes, limit: FileLimit) -> bytes:
     """One byte more than the limit allows, at most."""
     # The gzip module would take minutes over millions of empty members, or of bytes of padding.
     if packed.count(_GZIP_MEMBER) > limits.GZIP_MEMBERS:

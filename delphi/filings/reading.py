@@ -58,7 +58,15 @@ def file_blocks(path: Path, encoding: str | None = None) -> list[TextBlock]:
 
 def read_file(path: Path, encoding: str | None = None) -> tuple[list[TextBlock], Submission | None]:
     """Its blocks and, if it is a whole submission to EDGAR, what the header says of it."""
-    content = read_bytes(path, DOCUMENT)
+    return _read(path, read_bytes(path, DOCUMENT), encoding)
+
+
+def blocks_in(path: Path, content: bytes) -> list[TextBlock]:
+    """As `file_blocks`, for a file whose content is in hand."""
+    return _read(path, content, None)[0]
+
+
+def _read(path: Path, content: bytes, encoding: str | None) -> tuple[list[TextBlock], Submission | None]:
     with within_memory(path):
         try:
             text, bold = _text(content, encoding)

@@ -7,8 +7,10 @@ from datetime import date, timedelta
 from functools import partial
 
 from delphi.evidence.snapshot import Gap, Snapshot
+from delphi.files.limits import DOCUMENT
+from delphi.filings.blocks import TextBlock
 from delphi.filings.document import REPORTS, CompanyDocument, DocumentKind
-from delphi.filings.reading import file_blocks, results_passages
+from delphi.filings.reading import blocks_in, results_passages
 from delphi.sources.folder_store import FolderStore
 from delphi.sources.guidance import with_guidance
 from delphi.sources.measures import with_disclosures, with_measures
@@ -89,10 +91,14 @@ def saved_documents(store: RawStore, ticker: str, cik: int | None) -> Iterator[C
     closes = {listed.filing.filed: listed.filing.known_on for listed in store.results(cik)} if cik else {}
     folder = f"documents/{ticker}"
     for name in store.names(folder):
-        if (match := _NAME.fullmatch(name)) and (path := store.find(f"{folder}/{name}")):
+        if (match := _NAME.fullmatch(name)) and store.has(f"{folder}/{name}"):
             kind, form = _SAVED[match[2].lower()]
             with suppress(ValueError):
                 day = date.fromisoformat(match[1])
                 is_furnished = kind in (DocumentKind.RELEASE, DocumentKind.EXHIBIT) and day in closes
                 known_on = closes[day] if is_furnished else next_trading_day(day)
-                yield CompanyDocument(kind, day, known_on, form, name, partial(file_blocks, path))
+                yield CompanyDocument(kind, day, known_on, form, name, partial(_load, store, f"{folder}/{name}"))
+
+
+def _load(store: FolderStore, name: str) -> list[TextBlock]:
+    return store.parsed(name, DOCUMENT, blocks_in) or []

@@ -9,15 +9,20 @@ from typing import Any
 
 from delphi.errors import BadInput
 from delphi.evidence.fact import Reading
-from delphi.files import damaged, limits, read_json, read_text, stamp
-from delphi.files.reading import within_memory
-from delphi.hashing import fingerprint
+from delphi.files import damaged, limits
+from delphi.files.limits import FileLimit
+from delphi.files.places import statuses
+from delphi.files.reading import as_utf8, read_packed, text_in, unpacked, within_memory
+from delphi.files.store import Store, call_key
+from delphi.hashing import digest, fingerprint
 from delphi.sources.raw_store import Parsed, RawStore, facts_name
 from delphi.sources.replies import Malformed
 
 # All of a data folder that a snapshot can rest on.
 _FOLDERS = ("sec", "documents", "fred", "news", "prices", "prices_adjusted", "universe", "fx", "yahoo_fundamentals")
 _TABLES = ("splits.csv", "dividends.csv")
+# Bytes. A smaller file is parsed as quickly as it is looked up.
+_LEAST_STORED = 4096
 # A tag, a start, an end, an accession and a value.
 _FiledNumber = tuple[str, str | None, str, str, float]
 
@@ -30,15 +35,30 @@ class FolderStore(RawStore):
         if not os.path.isdir(root):  # noqa: PTH112
             raise BadInput(f"{root} is not a folder. Give --data the folder that holds sec/ and prices/.")
         super().__init__(str(root))
-        self.root = root
+        self.root, self._real_root = root, Path(os.path.realpath(root))
+        self._stamp: str | None = None
+        # The status of each file and folder that was looked at before there was a stamp.
+        self._seen: dict[str, str | None] = {}
+        self._is_sound = True
         self._filed_numbers = lru_cache(None)(self._all_numbers)
 
     def text(self, name: str, parse: Callable[[str], Parsed]) -> Parsed | None:
         limit = limits.TABLE if name.endswith(".csv") else limits.MARKUP
-        return self._parsed(name, partial(read_text, limit=limit), parse)
+        return self.parsed(name, limit, partial(_from_text, parse))
 
-    def json(self, name: str, parse: Callable[[Any], Parsed]) -> Parsed | None:
-        return self._parsed(name, read_json, parse)
+    def json_bytes(self, name: str, parse: Callable[[bytes], Parsed]) -> Parsed | None:
+        return self.parsed(name, limits.JSON, partial(_from_utf8, parse))
+
+    def remember(self, key: object, make: Callable[[], Parsed]) -> Parsed:
+        store = Store[Parsed]("assembled")
+        if not store.is_on or not (stamp := self.stamp()):
+            return make()
+        # A message may name the folder as the user did.
+        if (made := store.get(key := (self.name, stamp, key))) is None:
+            made = make()
+            if self._is_sound:
+                store.put(key, made)
+        return made
 
     def has(self, name: str) -> bool:
         return self.find(name) is not None
@@ -46,7 +66,7 @@ class FolderStore(RawStore):
     def names(self, folder: str) -> list[str]:
         """Each without its ".gz"."""
         try:
-            names = {path.name.removesuffix(".gz") for path in (self.root / folder).iterdir()}
+            names = {path.name.removesuffix(".gz") for path in self._noted(folder).iterdir()}
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
@@ -54,8 +74,16 @@ class FolderStore(RawStore):
         return sorted(name for name in names if not name.startswith("."))
 
     def stamp(self) -> str:
-        """It changes when any file that could matter is added, removed or written."""
-        return fingerprint([stamp(self.root / f"{name}{end}") for name in _FOLDERS + _TABLES for end in ("", ".gz")])
+        """Of every file that could matter, as they stood when it was first asked for.
+
+        It is empty if one had changed since it was read, as what is held of that file is then out of date.
+        """
+        if self._stamp is None:
+            places = (str(self._real_root / f"{name}{end}") for name in _FOLDERS + _TABLES for end in ("", ".gz"))
+            found = {path: status for place in places for path, status in statuses(place).items()}
+            is_as_read = all(found.get(path) == status for path, status in self._seen.copy().items())
+            self._stamp = fingerprint(found) if is_as_read else ""
+        return self._stamp
 
     def is_filed(self, cik: int, reading: Reading) -> bool | None:
         """Whether the company facts hold this number, under any tag. None if only the filing's own XBRL could say."""
@@ -69,23 +97,48 @@ class FolderStore(RawStore):
     def _all_numbers(self, cik: int) -> tuple[set[_FiledNumber], set[str]]:
         numbers: set[_FiledNumber] = set()
         with suppress(AttributeError, KeyError, TypeError):
-            numbers = set(self.json(facts_name(cik), _numbers) or ())
+            numbers = self.json(facts_name(cik), lambda reply: set(_numbers(reply))) or set()
         return numbers, {number[3] for number in numbers}
 
-    def _parsed(self, name: str, load: Callable[[Path], Any], parse: Callable[[Any], Parsed]) -> Parsed | None:
+    def parsed(self, name: str, limit: FileLimit, parse: Callable[[Path, bytes], Parsed]) -> Parsed | None:
+        """What `parse` makes of a file's content. It may use the path only to name the file in an error."""
         if (path := self.find(name)) is None:
             return None
         try:
             with within_memory(path):
-                return parse(load(path))
+                packed = read_packed(path, limit)
+
+                def make() -> Parsed:
+                    return parse(path, unpacked(path, packed, limit))
+
+                parser = call_key(parse) if len(packed) >= _LEAST_STORED else None
+                return Store[Parsed]("file").remember((parser, limit, digest(packed)), make) if parser else make()
         except Malformed as error:
             raise damaged(path, str(error)) from error
+        except BadInput as error:
+            # The next run may be able to read it.
+            self._is_sound &= not isinstance(error.__context__, OSError | MemoryError)
+            raise
 
     def find(self, name: str) -> Path | None:
         try:
-            return next((path for path in (self.root / name, self.root / f"{name}.gz") if path.exists()), None)
+            return next((path for path in map(self._noted, (name, f"{name}.gz")) if path.exists()), None)
         except OSError as error:
             raise _unreadable(self.root / name, error) from error
+
+    def _noted(self, name: str) -> Path:
+        if self._stamp is None:
+            place = str(self._real_root / name)
+            self._seen.setdefault(place, statuses(place, 0).get(place))
+        return self.root / name
+
+
+def _from_text(parse: Callable[[str], Parsed], path: Path, content: bytes) -> Parsed:
+    return parse(text_in(path, content))
+
+
+def _from_utf8(parse: Callable[[bytes], Parsed], _: Path, content: bytes) -> Parsed:
+    return parse(as_utf8(content))
 
 
 def _unreadable(path: Path, error: OSError) -> BadInput:

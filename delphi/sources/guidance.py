@@ -7,6 +7,7 @@ from delphi.evidence.fact import Source
 from delphi.evidence.guidance import PER_SHARE, Guidance, quarter_on
 from delphi.evidence.snapshot import Snapshot
 from delphi.evidence.statements import Period
+from delphi.files.store import remembered
 from delphi.filings.document import REPORTS, CompanyDocument, DocumentKind
 from delphi.filings.guidance import agrees, document_guidance, withdraws
 from delphi.grouping import grouped
@@ -28,7 +29,8 @@ def with_guidance(snapshot: Snapshot, documents: Sequence[CompanyDocument]) -> S
         if document.published <= (reported if document.kind in REPORTS else snapshot.as_of - _RECORD):
             continue
         source = Source(provider=document.form, known_on=document.known_on, detail=document.title)
-        items += filter(None, (_placed(item, year) for item in document_guidance(document.blocks, source)))
+        given = remembered(document_guidance, document.blocks, source)
+        items += filter(None, (_placed(item, year) for item in given))
         if document.kind is DocumentKind.RELEASE:
             since = max(since, document.known_on - timedelta(days=4))
         if document.kind not in REPORTS and document.published > since and withdraws(document.blocks):

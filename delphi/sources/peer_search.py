@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -160,16 +161,19 @@ class PeerSearch:
         known, subject = _KNOWN.setdefault(self.store, {}), self.subject.company
         key = (candidate.ticker, self.as_of, self.or_adjusted, subject.kind, subject.finance_arm)
         if (found := known.get(key)) is None:
-            try:
-                found = self._peer(self._issuer(candidate), candidate.relation, self.or_adjusted)
-            except UnusablePeer as reason:
-                found = str(reason)
+            found = self.store.remember(("peer", candidate.identity, *key), partial(self._peer_or_reason, candidate))
             if len(known) >= _MOST_REMEMBERED:
                 known.clear()
             known[key] = found
         if isinstance(found, str):
             raise UnusablePeer(found)
         return found.model_copy(update={"relation": candidate.relation})
+
+    def _peer_or_reason(self, candidate: _Candidate) -> Peer | str:
+        try:
+            return self._peer(self._issuer(candidate), candidate.relation, self.or_adjusted)
+        except UnusablePeer as reason:
+            return str(reason)
 
     def _issuer(self, candidate: _Candidate) -> ListedCompany:
         try:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from delphi.files import damaged
+from delphi.files.reading import parse_json
 from delphi.grouping import grouped
 from delphi.sources.companies import universe
 from delphi.sources.macro import Rates, parse_euro_rates, parse_observations, releases
@@ -42,7 +43,11 @@ _WIDE_TABLE = "prices_adjusted/us_adj_close.csv"
 
 
 class RawStore(ABC):
-    """Any method gives None, or nothing, for a reply that is absent."""
+    """Any method gives None, or nothing, for a reply that is absent.
+
+    What a parser makes is stored under the reply's content, so it may read nothing but its arguments. A lambda or a
+    closure may, and is not stored.
+    """
 
     # The macro series that are held as they stood on the snapshot's date, and not as revised since.
     vintages: frozenset[str] = frozenset()
@@ -68,7 +73,7 @@ class RawStore(ABC):
         self._splits = always(partial(self._events, "splits.csv", "Ratio", parse_split))
         self._dividends = always(partial(self._events, "dividends.csv", "Dividend", parse_dividend))
         self._stories = always(partial(self.text, "news/yahoo_headlines.csv", parse_stories))
-        self._wide_table = always(partial(self.text, _WIDE_TABLE, WideTable))
+        self._wide_table = always(lambda: self.text(_WIDE_TABLE, lambda content: WideTable(content)))
         self.profile = many(lambda ticker: self.json(f"yahoo_fundamentals/{ticker}.json", YahooProfile))
         self.estimates = many(lambda ticker: self.json(f"yahoo_fundamentals/{ticker}.json", parse_estimates))
         self.observations = always(self._observations)
@@ -79,8 +84,16 @@ class RawStore(ABC):
         """What `parse` makes of a reply's text."""
 
     @abstractmethod
+    def json_bytes(self, name: str, parse: Callable[[bytes], Parsed]) -> Parsed | None:
+        """What `parse` makes of a reply's JSON, as it is written in UTF-8."""
+
     def json(self, name: str, parse: Callable[[Any], Parsed]) -> Parsed | None:
         """What `parse` makes of a reply's JSON."""
+        return self.json_bytes(name, partial(_from_json, parse))
+
+    def remember(self, key: object, make: Callable[[], Parsed]) -> Parsed:
+        """What `make` assembles from the replies. A folder keeps it in the store until any of its files changes."""
+        return make()
 
     @abstractmethod
     def has(self, name: str) -> bool:
@@ -202,7 +215,7 @@ class RawStore(ABC):
 
     def _facts(self, cik: int) -> CompanyFacts | None:
         acceptances = {accession: day for page in self._listed(cik) for accession, day in page.accepted.items()}
-        return self.json(facts_name(cik), partial(parse_company_facts, cik=cik, acceptances=acceptances))
+        return self.json_bytes(facts_name(cik), partial(parse_company_facts, cik=cik, acceptances=acceptances))
 
     def _members(self, listed_on: date) -> dict[str, universe.Member]:
         parse = partial(universe.parse_members, listing_of=lambda ticker: self.listings.get(ticker))
@@ -233,6 +246,10 @@ class RawStore(ABC):
 
     def _matching(self, folder: str, pattern: str) -> Iterator[re.Match[str]]:
         return filter(None, map(re.compile(pattern).fullmatch, self.names(folder)))
+
+
+def _from_json(parse: Callable[[Any], Parsed], content: bytes) -> Parsed:
+    return parse(parse_json(content))
 
 
 def facts_name(cik: int) -> str:

@@ -9,6 +9,7 @@ from operator import lt
 from typing import NamedTuple
 
 from delphi.files.limits import CSV_HEADER
+from delphi.files.store import storable
 from delphi.sources.replies import Malformed, day
 from delphi.sources.tables import decimal, parse_table
 
@@ -26,6 +27,15 @@ class Series(NamedTuple):
     def since(self, first: date) -> "Series":
         skipped = bisect_right(self.days, date.fromordinal(first.toordinal() - 1))
         return Series(self.days[skipped:], self.values[skipped:])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Numbers are stored ten times as fast as dates."""
+        return _restored, (list(map(date.toordinal, self.days)), self.values)
+
+
+@storable
+def _restored(days: list[int], values: tuple[float, ...]) -> Series:
+    return Series(tuple(map(date.fromordinal, days)), values)
 
 
 def parse_series(content: str, day_column: str, value_column: str) -> Series:

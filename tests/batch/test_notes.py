@@ -59,7 +59,7 @@ def test_a_rerun_keeps_only_what_is_unchanged(cli, snapshots, monkeypatch):
     only_one = ("note", "ACA.json", "absent.json", *JSON)
     assert endings(cli(*only_one, "--fresh")[1]) == ["Wrote"]
     assert endings(cli(*only_one, "--set", "wacc=0.09")[1]) == ["Wrote"]
-    monkeypatch.setattr("delphi.files.memo.code_digest", lambda: "a later version")
+    monkeypatch.setattr("delphi.files.store.code_digest", lambda: "a later version")
     assert endings(cli(*only_one, "--set", "wacc=0.09")[1]) == ["Wrote"]
 
 

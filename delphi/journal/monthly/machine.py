@@ -16,7 +16,7 @@ from delphi.desk.protocol import Transition
 from delphi.errors import BadInput, BudgetSpent, DelphiError, SourceUnavailable, exit_code_of
 from delphi.evidence.calls import Call, Holding
 from delphi.evidence.frozen import Frozen
-from delphi.files.memo import Memo
+from delphi.files.store import Store
 from delphi.journal.monthly import picks
 from delphi.journal.monthly.picks import Candidate, DebateSetup, MonthlyContext
 from delphi.journal.monthly.result import Month, MonthStep, PickVerdict, Undebated
@@ -174,7 +174,7 @@ class MonthlyRun:
 
     def _score(self) -> None:
         """Scoring again adds nothing twice, so its checkpoint only saves time, and is kept with Delphi's others."""
-        checkpoints, key = Memo("monthly", Scored), (self._journal.name, self.kept.run, self.day)
+        checkpoints, key = Store[Scored]("monthly"), (self._journal.name, self.kept.run, self.day)
         # With no screen, the checkpoint may be of an earlier journal in the same place.
         if not (self.kept.screen and (scored := checkpoints.get(key))):
             unsettled = settle(self._journal, self._context.request.loader, self.day, self._context.progress)

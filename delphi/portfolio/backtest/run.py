@@ -8,7 +8,7 @@ from datetime import date
 from delphi.batch import Progress, Workers
 from delphi.errors import BadInput
 from delphi.evidence.usage import total_usage
-from delphi.files.memo import Memo
+from delphi.files.store import Store
 from delphi.portfolio.allocation import PanelSetup, PollHistory, poll_history
 from delphi.portfolio.backtest import caveats, statement
 from delphi.portfolio.backtest.decisions import STRATEGY, DecisionDay, decide
@@ -46,7 +46,7 @@ def run_backtest(
     unpriced, sessions = len(market.skipped), market.sessions
     days = terms.decision_days(sessions)
     _log.info("Backtest of %d names on %d decision days", len(market.bars), len(days))
-    checkpoints, keys = Memo("backtest", PollHistory), _checkpoint_keys(setup, market, days)
+    checkpoints, keys = Store[PollHistory]("backtest"), _checkpoint_keys(setup, market, days)
     histories, unread = _poll_all(setup, market, days, checkpoints, keys, workers, progress)
     bars = {ticker: market.bars[ticker] for ticker in histories}
     market, decided = replace(market, bars=bars, skipped=market.skipped | unread), dict[date, DecisionDay]()
@@ -96,7 +96,7 @@ def run_backtest(
 
 def _checkpoint_keys(setup: PanelSetup, market: MarketPrices, days: Sequence[date]) -> dict[str, object]:
     """By ticker. Only the rules' polls of a folder are kept, since a model's replies have their own cache."""
-    if setup.request.router or not (store := setup.request.loader.store):
+    if setup.request.router or not (store := setup.request.loader.store) or not store.stamp():
         return {}
     run = (store.stamp(), dict(setup.roster), setup.by_regime, days)
     return {ticker: (run, ticker) for ticker in market.bars}
@@ -106,7 +106,7 @@ def _poll_all(
     setup: PanelSetup,
     market: MarketPrices,
     days: Sequence[date],
-    checkpoints: Memo[PollHistory],
+    checkpoints: Store[PollHistory],
     keys: Mapping[str, object],
     workers: Workers,
     progress: Progress,

@@ -17,7 +17,7 @@ from delphi.evidence.frozen import Frozen
 from delphi.evidence.ledger import Ledger
 from delphi.evidence.snapshot import Company, Snapshot
 from delphi.files import Location, is_url, located, stamp
-from delphi.files.memo import Memo
+from delphi.files.store import Store
 from delphi.portfolio.screen.result import MissingMeasure, Skipped, measures
 from delphi.sources.loader import Loader
 from delphi.sources.saved import read_snapshot
@@ -144,7 +144,7 @@ def profiles(
     wanted: Mapping[str, Sequence[date | None]], loader: Loader, workers: Workers, progress: Progress
 ) -> dict[Wanted, ScreenProfile | Skipped]:
     """The services have a cache of their own, and a fixture is quick to read."""
-    cache, of_folder = Memo("screen", ScreenProfile), loader.store.stamp() if loader.store else ""
+    cache, of_folder = Store[ScreenProfile]("screen"), loader.store.stamp() if loader.store else ""
     stamps = {subject: stamp(located(subject)) if is_saved(subject) else of_folder for subject in wanted}
     found: dict[Wanted, ScreenProfile | Skipped] = {}
     jobs = []

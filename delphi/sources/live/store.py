@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
 from functools import cached_property, partial
-from typing import Any
 
+from delphi.files.store import remembered
 from delphi.sources import news
 from delphi.sources.live import constituents, edgar, finnhub, rates, yahoo
-from delphi.sources.live.fetcher import Fetcher, Resource, load_json
+from delphi.sources.live.fetcher import Fetcher, Resource
 from delphi.sources.live.settings import Settings
 from delphi.sources.live.transport import TREASURY
 from delphi.sources.macro import parse_observations, releases
@@ -72,10 +72,12 @@ class LiveStore(RawStore):
         return None
 
     def text(self, name: str, parse: Callable[[str], Parsed]) -> Parsed | None:
+        """Only the SEC's replies are stored. They are the large ones, and no key goes with a request for them."""
+        parse = partial(remembered, parse) if name.startswith("sec/") else parse
         return self.fetcher.read(resource, parse) if (resource := self.resource(name)) else None
 
-    def json(self, name: str, parse: Callable[[Any], Parsed]) -> Parsed | None:
-        return self.text(name, lambda content: parse(load_json(content)))
+    def json_bytes(self, name: str, parse: Callable[[bytes], Parsed]) -> Parsed | None:
+        return self.text(name, partial(_from_text, parse))
 
     def has(self, name: str) -> bool:
         return True
@@ -161,3 +163,7 @@ class LiveStore(RawStore):
         years = (self.fetcher.read(rates.yield_curve(self.as_of.year - back), parse) for back in (0, 1))
         rows = {day: value for year in years if year for day, value in zip(*year, strict=True)}
         return series_of(rows.items())
+
+
+def _from_text(parse: Callable[[bytes], Parsed], content: str) -> Parsed:
+    return parse(content.encode(errors="replace"))

@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import date
-from functools import cache, partial
+from functools import cache
 from itertools import permutations
 from typing import Any, NamedTuple
 
+from msgspec import UNSET, Raw, Struct, field
+from msgspec.json import Decoder
+
+from delphi.files.reading import parse_json
 from delphi.sources.replies import Malformed, cik_number, day, mapping, number, sequence, text
 from delphi.sources.rulebooks import rulebook
 from delphi.sources.sec.facts import (
@@ -16,6 +20,7 @@ from delphi.sources.sec.facts import (
     Page,
     SecFiling,
     added,
+    filed_value,
     span_of,
     transition_span,
 )
@@ -29,8 +34,6 @@ PERIODIC_FORMS = frozenset(form + suffix for form in _FORMS for suffix in ("", "
 _PLAINLY_FINITE = 2**63
 # Fewer facts than this are a disclosure, such as an acquired business's revenue, and no statement.
 _STATEMENT_FACTS = 6
-# A company has some ten thousand entries, and a named tuple's own constructor takes twice as long.
-_entry = partial(tuple.__new__, FiledValue)
 
 # A mended amount must lie within this many times the last one reported.
 _NEAR = 2.5
@@ -44,32 +47,80 @@ Key = tuple[str, str]
 Pages = list[tuple[float, Page]]
 
 
-def parse_company_facts(reply: object, cik: int, acceptances: Mapping[str, date]) -> CompanyFacts:
+class _Fact(Struct, gc=False):
+    """A row of the reply. Its parts are checked when they are first used."""
+
+    accn: Any = None
+    filed: Any = None
+    start: Any = None
+    end: Any = None
+    form: Any = None
+    val: Any = None
+    fy: Any = None
+
+
+class _Concept(Struct):
+    units: dict[str, list[_Fact]]
+
+
+class _Reply(Struct):
+    facts: dict[str, dict[str, Raw]]
+    cik: Any = UNSET
+    name: Any = field(default=None, name="entityName")
+
+
+_REPLY, _CONCEPT = Decoder(_Reply), Decoder(_Concept)
+# A reply's CIK, its company's name, and the rows of each wanted tag and unit.
+_Wanted = tuple[object, object, Iterable[tuple[str, str, list[_Fact]]]]
+
+
+def parse_company_facts(content: bytes, cik: int, acceptances: Mapping[str, date]) -> CompanyFacts:
     """`acceptances` gives the first close after a filing's acceptance; without it, the next trading day counts."""
-    root = mapping(reply, "the top level")
-    taxonomies = mapping(root.get("facts"), "facts")
-    if cik_number(root.get("cik", cik), "cik") != cik:
-        raise Malformed(f"it holds the facts of CIK {root['cik']}, not of CIK {cik}")
-    index = _Index(CompanyFacts(text(root.get("entityName") or "", "entityName")), acceptances)
-    for tag in wanted_tags():
-        taxonomy, _, name = tag.partition(":")
-        concept = mapping(taxonomies.get(taxonomy, {}), taxonomy).get(name)
-        if concept is not None:
-            for unit, facts in mapping(mapping(concept, name).get("units"), f"the units of {name}").items():
-                index.add(tag, unit, sequence(facts, f"the facts of {name}"))
+    try:
+        own_cik, name, rows = _as_served(content)
+    except (ValueError, RecursionError):
+        own_cik, name, rows = _checked(parse_json(content))
+    if own_cik is not UNSET and cik_number(own_cik, "cik") != cik:
+        raise Malformed(f"it holds the facts of CIK {own_cik}, not of CIK {cik}")
+    index = _Index(CompanyFacts(text(name or "", "entityName")), acceptances)
+    for tag, unit, facts in rows:
+        index.add(tag, unit, facts)
     mend_slips(index.facts)
     index.join_stubs()
     return index.facts
 
 
+def _as_served(content: bytes) -> _Wanted:
+    """The tags that no statement uses are most of the reply, and are passed over without being built."""
+    reply, rows = _REPLY.decode(content), []
+    for tag in wanted_tags():
+        taxonomy, _, name = tag.partition(":")
+        if concept := reply.facts.get(taxonomy, {}).get(name):
+            rows += [(tag, unit, facts) for unit, facts in _CONCEPT.decode(concept).units.items()]
+    return reply.cik, reply.name, rows
+
+
+def _checked(reply: object) -> _Wanted:
+    """The slow way, which also says what is wrong with a reply."""
+    root, rows = mapping(reply, "the top level"), []
+    taxonomies = mapping(root.get("facts"), "facts")
+    for tag in wanted_tags():
+        taxonomy, _, name = tag.partition(":")
+        concept = mapping(taxonomies.get(taxonomy, {}), taxonomy).get(name)
+        if concept is not None:
+            for unit, facts in mapping(mapping(concept, name).get("units"), f"the units of {name}").items():
+                listed = (mapping(fact, "a fact") for fact in sequence(facts, f"the facts of {name}"))
+                rows.append((tag, unit, [_Fact(*map(fact.get, _Fact.__struct_fields__)) for fact in listed]))
+    return root.get("cik", UNSET), root.get("entityName"), rows
+
+
 def report_facts(facts: Iterable[Tagged], filing: SecFiling) -> CompanyFacts:
     """What the company facts would hold of one report: its standard tags, for the company as a whole."""
     index, wanted = _Index(CompanyFacts(""), {filing.accession: filing.known_on}), frozenset(wanted_tags())
-    origin = {"accn": filing.accession, "form": filing.form, "filed": str(filing.filed)}
     for fact in facts:
         if fact.tag in wanted and not fact.dimensions:
-            period = {"start": fact.start and str(fact.start), "end": str(fact.end)}
-            index.add(fact.tag, fact.unit, [{**origin, **period, "val": fact.value}])
+            days = str(filing.filed), fact.start and str(fact.start), str(fact.end)
+            index.add(fact.tag, fact.unit, [_Fact(filing.accession, *days, filing.form, fact.value)])
     index.join_stubs()
     return index.facts
 
@@ -90,22 +141,22 @@ class _Index:
         self._filings: dict[tuple[str, date, str], SecFiling] = {}
         self._places: dict[tuple[object, ...], _Place | None] = {}
 
-    def add(self, tag: str, unit: str, facts: list[Any]) -> None:
+    def add(self, tag: str, unit: str, facts: list[_Fact]) -> None:
         key, places = (tag, unit), self._places
         for fact in facts:
             try:
-                place = places[fact.get("accn"), fact["filed"], fact.get("start"), fact["end"], fact["form"]]
-            except (AttributeError, KeyError, TypeError):
-                place = self._place(mapping(fact, "a fact"))
+                place = places[fact.accn, fact.filed, fact.start, fact.end, fact.form]
+            except (KeyError, TypeError):
+                place = self._place(fact)
             if place is None:
                 continue
             page, start, end, filing = place
-            value = fact.get("val")
+            value = fact.val
             value = float(value) if type(value) is int and abs(value) < _PLAINLY_FINITE else number(value, tag)
             rival = page.get(key)
             # Of two spans that end together, the shorter is the part since an acquisition.
             if rival is None or (start and rival.start and start < rival.start):
-                page[key] = _entry((tag, unit, value, start, end, filing, (), 1.0))
+                page[key] = filed_value((tag, unit, value, start, end, filing, (), 1.0))
             elif tag == COVER_TAG:
                 page[key] = _with_row(rival, FiledValue(tag, unit, value, start, end, filing))
 
@@ -126,31 +177,31 @@ class _Index:
                     if page := {key: added((before.page[key], after.page[key])) for key in shared}:
                         self.facts.pages.setdefault(span, {})[filing] = page
 
-    def _place(self, fact: Mapping[str, Any]) -> _Place | None:
+    def _place(self, fact: _Fact) -> _Place | None:
         """None for a fact that no statement uses."""
-        if text(fact.get("form"), "a fact's form") not in PERIODIC_FORMS:
+        if text(fact.form, "a fact's form") not in PERIODIC_FORMS:
             return None
         filing = self._filing(fact)
-        start = None if fact.get("start") is None else day(fact["start"], "a fact's start")
-        end = day(fact.get("end"), "a fact's end")
+        start = None if fact.start is None else day(fact.start, "a fact's start")
+        end = day(fact.end, "a fact's end")
         span, place = span_of(start, end), None
         if not span and start and filing.is_transition:
             span = transition_span(start, end)
         if end <= filing.filed:
             page = self.facts.pages.setdefault(span, {}).setdefault(filing, {}) if span else {}
             place = _Place(page, start, end, filing)
-        self._places[fact.get("accn"), fact["filed"], fact.get("start"), fact["end"], fact["form"]] = place
+        self._places[fact.accn, fact.filed, fact.start, fact.end, fact.form] = place
         return place
 
-    def _filing(self, fact: Mapping[str, Any]) -> SecFiling:
+    def _filing(self, fact: _Fact) -> SecFiling:
         """A file written by hand may repeat one accession or give none, so the date and form tell reports apart too."""
-        accession = "" if fact.get("accn") is None else text(fact["accn"], "a fact's accession")
-        filed = day(fact.get("filed"), "a fact's filing date")
-        key = (accession, filed, fact["form"])
+        accession = "" if fact.accn is None else text(fact.accn, "a fact's accession")
+        filed = day(fact.filed, "a fact's filing date")
+        key = (accession, filed, fact.form)
         if key not in self._filings:
             known_on = max(filed, self._acceptances.get(accession) or next_trading_day(filed))
-            year = fact["fy"] if isinstance(fact.get("fy"), int) else None
-            self._filings[key] = SecFiling(known_on, filed, accession, fact["form"], year)
+            year = fact.fy if isinstance(fact.fy, int) else None
+            self._filings[key] = SecFiling(known_on, filed, accession, fact.form, year)
         return self._filings[key]
 
 

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from delphi.dates import QUARTER_DAYS
 from delphi.evidence.fact import Figure, Reading, Source
+from delphi.files.store import storable
 
 PROVIDER = "SEC EDGAR"
 COVER_TAG = "dei:EntityCommonStockSharesOutstanding"
@@ -70,6 +71,9 @@ class WeightedValue(NamedTuple):
     entry: FiledValue
     weight: float = 1.0
 
+
+# A company has some ten thousand entries, and a named tuple's own constructor takes twice as long.
+filed_value = partial(tuple.__new__, FiledValue)
 
 Terms = tuple[WeightedValue, ...]
 Page = dict[tuple[str, str], FiledValue]  # what one filing says of one span, by the tag map's name and the unit
@@ -135,6 +139,14 @@ class CompanyFacts:
     name: str
     pages: dict[FiscalSpan, dict[SecFiling, Page]] = field(default_factory=dict)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Plain tuples are stored several times as fast as named ones."""
+        pages = {
+            span: {filing: (list(page), list(map(tuple, page.values()))) for filing, page in filings.items()}
+            for span, filings in self.pages.items()
+        }
+        return _restored, (self.name, pages)
+
     def only(self, wanted: Callable[[SecFiling], bool]) -> "CompanyFacts":
         """The facts of some filings. Each span's filings run from newest to oldest."""
         cut = {
@@ -177,3 +189,11 @@ class CompanyFacts:
             if counts := Counter(unit for page in pages for _, unit in page if len(unit) == 3):
                 return max(sorted(counts), key=counts.__getitem__)
         return None
+
+
+@storable
+def _restored(name: str, pages: dict[FiscalSpan, dict[SecFiling, Any]]) -> CompanyFacts:
+    for filings in pages.values():
+        for filing, (keys, entries) in filings.items():
+            filings[filing] = dict(zip(keys, map(filed_value, entries), strict=True))
+    return CompanyFacts(name, pages)

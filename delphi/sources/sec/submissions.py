@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
+from delphi.files.store import storable
 from delphi.sources.replies import Malformed, day, mapping, moment, sequence, text
 from delphi.sources.sec.companyfacts import PERIODIC_FORMS
 from delphi.sources.sec.facts import SecFiling
@@ -47,6 +48,7 @@ _LEAST_RESULTS = 100_000
 _PAGE = re.compile(r"CIK\d{10}-submissions-\d+\.json")
 
 
+@storable
 class Registrant:
     """What the first page of a filing list says of the company itself."""
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from delphi.evidence.snapshot import Kind
 from delphi.evidence.statements import Line, Statements
+from delphi.files.store import storable
 from delphi.sources.replies import Malformed, day, mapping, number, text
 from delphi.sources.rulebooks import rulebook
 from delphi.sources.yahoo.consensus import parse_estimates
@@ -27,6 +28,7 @@ class YahooStatement(NamedTuple):
     quarters: Table
 
 
+@storable
 class YahooProfile:
     """`market_cap` and `dividend_rate` are in the quote's major currency, and the rest in the reporting one."""
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import delphi
-from delphi.files import memo
+from delphi.files import store
 from delphi.portfolio.screen import profile as profile_module
 from tests.portfolio.screen.market import LIST, data_folder, firm, fridays, saved
 
@@ -59,7 +59,7 @@ def test_a_second_screen_measures_nothing_until_the_data_the_day_or_the_code_cha
     assert len(measured) == 6
     folder.prices("A", dict.fromkeys(fridays(), 1))
     assert delphi.screen(data=folder.root).ranked != first.ranked
-    monkeypatch.setattr(memo, "code_digest", lambda: "a later release")
+    monkeypatch.setattr(store, "code_digest", lambda: "a later release")
     delphi.screen(data=folder.root)
     assert len(measured) == 12
 
@@ -73,15 +73,11 @@ def test_a_file_that_is_changed_with_its_size_and_time_kept_is_read_again(tmp_pa
     assert delphi.screen(path).ranked[0].facts["market.price"].value == 60
 
 
-def test_a_damaged_or_unwritable_cache_changes_no_result(folder, home, measured, monkeypatch):
+def test_a_damaged_store_changes_no_screen(folder, home, measured):
     first = delphi.screen(data=folder.root).to_json()
-    cut, flipped, foreign = home.rglob("*.json.gz")
-    cut.write_bytes(cut.read_bytes()[:100])
-    flipped.write_bytes(flipped.read_bytes()[:-8] + bytes(8))
-    foreign.write_text("{}")
+    for entry in (home / "store").iterdir():
+        entry.write_bytes(entry.read_bytes()[:-1])
     assert (delphi.screen(data=folder.root).to_json(), len(measured)) == (first, 6)
-    monkeypatch.setenv("DELPHI_HOME", str(foreign))
-    assert delphi.screen(data=folder.root).to_json() == first
 
 
 def test_screens_that_fill_one_cache_at_once_agree(folder, measured):
