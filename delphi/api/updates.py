@@ -54,7 +54,7 @@ class _Sendable(BaseResult):
 
     @public
     def to_markdown(self, house: House | None = None) -> str:
-        """The same as Markdown, with a table for the chart. `house` sets the publisher's name."""
+        """The same as Markdown, without the chart. `house` sets the publisher's name."""
         return self._seal().on_markdown(bulletin_markdown(self._bulletin(), house))
 
     @abstractmethod

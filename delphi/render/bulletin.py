@@ -15,6 +15,7 @@ from delphi.render.cards import InlineHtml
 from delphi.render.document.blocks import (
     Block,
     DrawnSection,
+    Exhibit,
     ListBlock,
     ListItem,
     MissingFigure,
@@ -48,7 +49,7 @@ class Bulletin:
     byline: Byline
     headline: str
     summary: Sequence[str]
-    warnings: Sequence[str]
+    remarks: Sequence[str]
     rating: str
     call: TableBlock
     sections: Sequence[DrawnSection]
@@ -91,7 +92,7 @@ def bulletin_markdown(bulletin: Bulletin, house: House | None) -> str:
 
 
 def bulletin_text(bulletin: Bulletin) -> str:
-    lines = [f"{bulletin.name} ({bulletin.ticker}), {bulletin.as_of}: {bulletin.rating}", *bulletin.warnings]
+    lines = [f"{bulletin.name} ({bulletin.ticker}), {bulletin.as_of}: {bulletin.rating}", *bulletin.remarks]
     lines += ["", *summary_lines(bulletin.headline, bulletin.summary)]
     for block in (bulletin.call, *(block for section in bulletin.sections for band in section.bands for block in band)):
         lines += ["", *block_lines(block)]
@@ -219,9 +220,13 @@ class _BulletinMarkdown(BlockMarkdown):
         yield f"# {literal(f'{bulletin.ticker}: {bulletin.headline}')}"
         yield self._line((f"{bulletin.kicker} · {house} · {dateline(bulletin.as_of, bulletin.byline.origin)}",))
         yield from (self._line((paragraph,)) for paragraph in bulletin.summary)
-        yield from (f"> {self._line((warning,))}" for warning in bulletin.warnings)
+        yield from (f"> {self._line((remark,))}" for remark in bulletin.remarks)
         yield self._table(bulletin.call, bulletin.rating)
         yield self._line(bulletin.call.note)
         for part in bulletin.sections:
             yield from self.section(part)
         yield from ("---", self._line((bulletin.small_print,)))
+
+    def _block(self, block: Block) -> Iterator[str]:
+        """A table beside each chart has its figures."""
+        return iter(()) if isinstance(block, Exhibit) else super()._block(block)

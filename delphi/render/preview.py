@@ -49,7 +49,7 @@ def preview_bulletin(preview: PreviewData) -> Bulletin:
         byline=preview.byline,
         headline=preview.headline,
         summary=preview.summary,
-        warnings=preview.remarks,
+        remarks=preview.remarks,
         rating=preview.rating,
         call=_call(preview),
         sections=[

@@ -76,7 +76,7 @@ def update_bulletin(update: Update) -> Bulletin:
         byline=update.byline,
         headline=update.headline,
         summary=update.summary,
-        warnings=update.remarks,
+        remarks=update.remarks,
         rating=update.new_rating,
         call=_call(update),
         sections=[
@@ -178,12 +178,14 @@ def _guidance(update: Update) -> TableBlock | None:
 
 
 def _estimates(update: Update) -> TableBlock | None:
-    """The next quarter and the next two years."""
+    """The next quarter and the next two years. Adjusted EPS is there to stand beside the consensus."""
     coming = [
         entry
         for entry in (*update.estimates, *update.other_estimates)
         if entry.period not in by_period(update.reported)
     ]
+    if not any(entry.label == "consensus EPS" for entry in coming):
+        coming = [entry for entry in coming if entry.label != "adjusted EPS"]
     periods = list(dict.fromkeys(entry.period for entry in coming))
     quarters, years = ([period for period in periods if period.startswith(mark)] for mark in ("Q", "FY"))
     shown = [*quarters[:1], *years[: 2 if quarters else 3]]
@@ -370,7 +372,9 @@ class _Value:
 
 
 def _visible(moves: Sequence[Move]) -> list[Move]:
-    return [move for move in moves if figure(move.old, move.unit) != figure(move.new, move.unit)][:_MOST_MOVES]
+    """One that a note lacks is shown only if nothing else moved."""
+    moved = [move for move in moves if figure(move.old, move.unit) != figure(move.new, move.unit)]
+    return ([move for move in moved if None not in (move.old, move.new)] or moved)[:_MOST_MOVES]
 
 
 def _moved(move: Move) -> str:

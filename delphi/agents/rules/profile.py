@@ -104,7 +104,7 @@ def _reports(r: Reader) -> Iterator[tuple[date, str]]:
     quarters = ("q-3", "q-2", "q-1", "q")["release.revenue" in r :]
     for scope in quarters if "q-3.revenue" in r else ("fy",):
         fact = facts.get(f"{scope}.revenue")
-        readings = fact.source.readings if fact and fact.source else ()
-        filed = [reading.filed for reading in readings if reading.filed]
-        if fact and fact.period and filed and max(filed) - max(reading.end for reading in readings) < _FILING_LAG:
-            yield max(filed), fact.period
+        # A fourth quarter is the year less nine months, and those are filed again a year later.
+        last = max(fact.source.readings if fact and fact.source else (), key=lambda reading: reading.end, default=None)
+        if fact and fact.period and last and last.filed and last.filed - last.end < _FILING_LAG:
+            yield last.filed, fact.period

@@ -17,6 +17,7 @@ from delphi.evidence.update import Attribution
 from delphi.evidence.usage import RULES
 from delphi.text import listed
 from engines import EngineError
+from engines.arithmetic import product, ratio
 
 
 class Cause(StrEnum):
@@ -25,7 +26,7 @@ class Cause(StrEnum):
     RESULTS = "results"
     GUIDANCE = "guidance"
     CONSENSUS = "consensus"
-    RATES = "rates"
+    RATES = "rates and risk"
     PRICES = "market prices"
     TIME = "time passing"
     EDITS = "the analyst’s edits"
@@ -58,6 +59,7 @@ class Causes:
     def __init__(self, first: NoteData, second: NoteData, old: Facts, has_results: bool, value: str) -> None:
         self._first, self._second, self._has_results, self._value = first, second, has_results, value
         self.old, self.new = old, second.facts
+        self._other_peers = tuple(f"peer.{ticker}." for ticker in {*first.plan.peers} ^ {*second.plan.peers})
         self._found: dict[str, frozenset[Cause]] = {}
         self.mixed = cache(self._mixed)
 
@@ -96,11 +98,29 @@ class Causes:
         )
         if new_information is new_method or self.of(fact_id) <= _NEWS:
             return by_news
-        if by_news and by_method and by_method.inputs and _is_one_call(by_news, by_method):
-            inputs = {needed: self.mixed(needed, new_information, new_method) for needed in by_method.inputs}
-            with suppress(EngineError):
-                return rerun(by_method, {needed: fact for needed, fact in inputs.items() if fact})
+        if not (by_news and by_method and by_method.formula):
+            return by_method
+        shared = self._for_both(by_method)
+        if not _is_one_call(self._for_both(by_news), shared):
+            return by_method
+        inputs = {needed: self.mixed(needed, new_information, new_method) for needed in shared.inputs or ()}
+        with suppress(EngineError, TypeError):
+            moved = rerun(shared, {needed: fact for needed, fact in inputs.items() if fact})
+            if shared is by_method:
+                return moved
+            # News moves a figure over all the peers as far as it moves that over the peers that both notes have.
+            factor = ratio(moved.number, rerun(shared, self.new if new_method else self.old).number)
+            return by_method.model_copy(update={"value": product([by_method.number, factor])})
         return by_method
+
+    def _for_both(self, fact: Fact) -> Fact:
+        """Its call without the peers that only one of the notes has."""
+        if not fact.formula or not any(needed.startswith(self._other_peers) for needed in fact.inputs or ()):
+            return fact
+        pairs = zip(fact.formula.parameters, fact.inputs or (), strict=True)
+        kept = [(name, needed) for name, needed in pairs if not needed.startswith(self._other_peers)]
+        formula = fact.formula.model_copy(update={"parameters": tuple(name for name, _ in kept)})
+        return fact.model_copy(update={"formula": formula, "inputs": tuple(needed for _, needed in kept)})
 
     def _own(self, fact_id: str, old: Fact | None, new: Fact | None) -> Cause | None:
         held = [fact for fact in (old, new) if fact]
@@ -125,7 +145,7 @@ class Causes:
         )
 
     def _is_edited(self, fact_id: str, old: Fact | None, new: Fact | None) -> bool:
-        """A pinned estimate changes its id as quarters pass, and lapses once its period is reported."""
+        """A view that is carried past new results is rolled forward, which is no edit."""
         first, second = self._first.own_inputs, self._second.own_inputs
         if not (first and second and self._has_results):
             return True
@@ -145,9 +165,11 @@ class Causes:
 
     def _sourced(self, fact_id: str, old: Fact | None, new: Fact | None) -> Cause:
         first, second, cause = self._first, self._second, _by_prefix(fact_id)
-        if any(fact_id.startswith(f"peer.{ticker}.") for ticker in {*first.plan.peers} ^ {*second.plan.peers}):
+        if fact_id.startswith(self._other_peers):
             return Cause.PEERS
         if not (old and new) and (cause is Cause.CONSENSUS or fact_id.endswith(_PEERS_CONSENSUS)):
+            if cause is Cause.PRICES and first.schema_version != second.schema_version:
+                return Cause.METHOD
             return Cause.CONSENSUS_CAME if new else Cause.CONSENSUS_WENT
         providers = {fact.source.provider for fact in (old, new) if fact and fact.source}
         if first.origin == second.origin and len(providers) == 1:
@@ -176,7 +198,10 @@ def is_same(old: Fact | None, new: Fact | None) -> bool:
 
 
 def _is_one_call(old: Fact, new: Fact) -> bool:
-    return old.formula is not None and (old.formula, old.inputs) == (new.formula, new.inputs) and not old.is_by_user
+    """Peers may come in another order."""
+    if old.formula is None or old.formula != new.formula or old.is_by_user:
+        return False
+    return sorted(old.inputs or ()) == sorted(new.inputs or ())
 
 
 def _by_prefix(fact_id: str) -> Cause:

@@ -35,6 +35,7 @@ LABELS = {
 DIVISOR = "market.share_divisor"
 _HORIZONS = ("q1", "q2", "q3", "q4", "fy1", "fy2", "fy3")
 _ALWAYS_SHOWN = ("revenue", "operating_income", "operating_margin", "net_income", "eps")
+_IF_ESTIMATED = ("adjusted_operating_income", "ffo_per_share", "book_per_share", "free_cash_flow")
 # Nearer than this, a figure is in line. A rate's is in points.
 _IN_LINE = {"revenue": 0.01, "fraction": 0.005}
 _PROFIT_IN_LINE = 0.02
@@ -85,8 +86,8 @@ def results_against(old: Facts, new: Facts, periods: Mapping[str, str]) -> Itera
                 "consensus": consensus(old, period, line),
                 "guidance": _guidance_for_result(old, new, period, scope, line),
             }
-            is_foreseen = any(against[basis].value is not None for basis in ("ours", "guidance"))
-            if line in _ALWAYS_SHOWN or (is_foreseen and line != "revenue_growth"):
+            is_estimated = line in _IF_ESTIMATED and against["ours"].value is not None
+            if line in _ALWAYS_SHOWN or is_estimated or against["guidance"].value is not None:
                 is_derived = line in ("eps", "ffo_per_share") and f"{scope}.{line}" not in new
                 yield compared(period, line, *found, against, remark=_ON_TODAYS_SHARES if is_derived else None)
 
@@ -121,7 +122,15 @@ def guidance_in_force(facts: Facts) -> dict[tuple[str, str, bool], str]:
                 is_wanted = is_given or (not basis and line in ("revenue", "operating_income", "operating_margin"))
                 if is_wanted and (fact := facts.get(f"{scope}.{line}")):
                     found[fact.period or "", line, bool(basis)] = f"{scope}.{line}"
-    return found
+    return {key: fact_id for key, fact_id in found.items() if not _is_a_quarters(facts, fact_id)}
+
+
+def _is_a_quarters(facts: Facts, fact_id: str) -> bool:
+    """Whether a year's expenses are no more than one quarter's, as when a release's quarter was read as its year."""
+    if not (fact_id.startswith("guidance.fy") and fact_id.endswith("_expenses")):
+        return False
+    quarters = (number(facts, f"guidance.{quarter}.{fact_id.split('.', 2)[2]}") for quarter in COMING[:2])
+    return any(quarter and facts[fact_id].number < 2 * quarter for quarter in quarters)
 
 
 def guided_range(facts: Facts, fact_id: str) -> Benchmark:
@@ -145,7 +154,9 @@ def guidance_for(facts: Facts, period: str, line: str) -> Benchmark:
 def our_estimate(facts: Facts, period: str, line: str) -> Benchmark:
     if not (scope := estimated_periods(facts).get(period)):
         return Benchmark(remark="The note had no estimate for that period.")
-    if (value := number(facts, f"{scope}.{line}")) is None:
+    fact_id = "dcf.tax_rate" if line == "tax_rate" else f"{scope}.{line}"
+    derived = reported_line(facts, scope, line) if line == "total_expenses" else None
+    if (value := derived[0] if derived else number(facts, fact_id)) is None:
         return Benchmark(remark="We do not estimate that line.")
     return Benchmark(value=value, remark=_OWN_ADJUSTMENTS if line.startswith("adjusted_") else None)
 

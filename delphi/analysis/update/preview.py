@@ -17,6 +17,7 @@ from delphi.analysis.update.comparisons import (
     guidance_in_force,
     guided_range,
     number,
+    our_estimate,
     reported_periods,
 )
 from delphi.analysis.update.drivers import VALUE, Changes, revalued
@@ -93,7 +94,8 @@ def _expected(facts: Facts, coming: str) -> Iterator[Comparison]:
                 )
                 yield compared(period, line, ours.number, ours.unit, against, low=low, high=high)
             elif guided.value is not None and (fact := _guided_fact(facts, period, line)):
-                yield compared(period, line, None, fact.unit, against, remark="We do not estimate that line.")
+                implied = our_estimate(facts, period, line)
+                yield compared(period, line, implied.value, fact.unit, against, remark=implied.remark)
 
 
 def _guided_fact(facts: Facts, period: str, line: str) -> Fact | None:

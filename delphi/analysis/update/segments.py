@@ -52,18 +52,19 @@ def segment_results(old: NoteData, new: NoteData) -> Iterator[Comparison]:
         sold = _in_span(old.facts, new.facts, scope, less, "revenue")
         with_us = _implied_growth(old.facts, known, expected)
         revenue = None if with_us is None or sold[1] is None else product([sold[1], 1 + with_us])
+        revenue = _pinned(old.facts, period, known, "revenue") or revenue
         for line, words in {"revenue": "revenue", **_PROFITS}.items():
             value, prior = _in_span(old.facts, new.facts, scope, less, line)
             if value is None:
                 continue
-            margin = old.facts.get(f"{known}.forecast_margin")
-            profit = product([revenue, margin.numbers[0]]) if revenue is not None and margin else None
-            ours = revenue if line == "revenue" else profit
+            margin = _margin(old.facts, known)
+            profit = None if revenue is None or margin is None else product([revenue, margin])
+            pinned = _pinned(old.facts, period, known, line)
+            ours = pinned if pinned is not None else revenue if line == "revenue" else profit
+            remark = "The note had no such forecast." if ours is None else _FROM_THE_YEAR if pinned is None else None
             against: dict[Basis, Benchmark] = {
                 "year_before": Benchmark(value=prior, remark="It is not on file." if prior is None else None),
-                "ours": Benchmark(
-                    value=ours, remark="The note had no such forecast." if ours is None else _FROM_THE_YEAR
-                ),
+                "ours": Benchmark(value=ours, remark=remark),
             }
             yield compared(period, line, value, new.facts[f"{scope}.{line}"].unit, against, f"{part.name} {words}")
 
@@ -79,12 +80,25 @@ def segment_outlook(facts: Facts, period: str) -> Iterator[Comparison]:
     for scope in parts_in(facts):
         name = part_name(facts, scope)
         value, low, high = (_implied_growth(facts, scope, pace) for pace in paces)
-        if value is not None:
+        if (pinned := _pinned(facts, period, scope, "revenue")) is not None:
+            yield compared(period, "revenue", pinned, facts[f"{quarter}.revenue"].unit, {}, f"{name} revenue")
+        elif value is not None:
             latest = _trailing(number(facts, f"{scope}.latest_growth"))
             yield compared(period, "revenue_growth", value, "fraction", latest, f"{name} growth", low, high)
-        if margins := facts.get(f"{scope}.forecast_margin"):
+        if (margin := _margin(facts, scope)) is not None:
             latest = _trailing(number(facts, f"{scope}.base_margin"))
-            yield compared(period, "margin", margins.numbers[0], "fraction", latest, f"{name} margin")
+            yield compared(period, "margin", margin, "fraction", latest, f"{name} margin")
+
+
+def _pinned(facts: Facts, period: str, scope: str | None, line: str) -> float | None:
+    """The analyst's own estimate of the part for that very period."""
+    return number(facts, f"{estimated_periods(facts).get(period)}.{str(scope).replace('.', '_')}.{line}")
+
+
+def _margin(facts: Facts, scope: str | None) -> float | None:
+    """None for a part whose loss exceeds its revenue, since its costs do not follow its sales."""
+    margins = facts.get(f"{scope}.forecast_margin")
+    return margins.numbers[0] if margins and margins.numbers[0] > -1 else None
 
 
 def _trailing(value: float | None) -> dict[Basis, Benchmark]:
