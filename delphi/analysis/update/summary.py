@@ -1,12 +1,13 @@
 """The headline and the few sentences that open an earnings update or a preview. They state figures that it holds."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from delphi.dates import MONTHS
 from delphi.evidence.debate import Rating
 from delphi.evidence.figures import with_sign, write, write_beside
 from delphi.evidence.preview import PreviewData
-from delphi.evidence.update import Benchmark, Comparison, Move, Revision, Update
+from delphi.evidence.update import Basis, Benchmark, Comparison, Move, Revision, Update
 from delphi.grouping import grouped
 from delphi.text import listed
 from engines.arithmetic import median
@@ -23,7 +24,7 @@ def summarised(update: Update) -> Update:
     paragraphs = (
         [*_results(update, latest), *_guidance(update)],
         [*_estimates(update), *_value(update)],
-        [*_call(update), *_thesis(update)],
+        [*_call(update), *_triggers(update)],
     )
     headline = "; ".join(filter(None, [_outcome(update, latest), _guidance_moved(update), _new_call(update)]))
     return update.model_copy(update={"headline": headline, "summary": tuple(filter(None, map(" ".join, paragraphs)))})
@@ -104,16 +105,16 @@ def against(benchmark: Benchmark | None, unit: str, name: str) -> str:
 
 
 def against_others(row: Comparison, ours: str = "our estimate") -> str:
-    guided = row.against.get("guidance")
-    names = {
-        "ours": ours,
-        "consensus": "consensus",
-        "guidance": f"guidance of {amount(guided, row.unit)}" if guided else "",
-    }
-    found = [
-        words for basis, to in row.against.items() if basis in names and (words := against(to, row.unit, names[basis]))
-    ]
+    names: dict[Basis, str] = {"ours": ours, "consensus": "consensus"}
+    if guided := row.against.get("guidance"):
+        figures = amount(guided, row.unit)
+        names["guidance"] = f"guidance of {figures}" if _is_stated(guided) else f"the {figures} that guidance implied"
+    found = list(filter(None, (against(row.against.get(basis), row.unit, name) for basis, name in names.items())))
     return listed(found) if found else ""
+
+
+def _is_stated(guided: Benchmark | Comparison) -> bool:
+    return guided.low is not None or guided.high is not None
 
 
 def on_the_year(row: Comparison) -> str:
@@ -167,10 +168,13 @@ def _results(update: Update, latest: dict[str, Comparison]) -> Iterator[str]:
         against_others(revenue),
     ]
     yield ", ".join(filter(None, clauses)) + "."
-    for line in ("operating_margin", "eps"):
-        if row := latest.get(line):
-            name = row.label[0].upper() + row.label[1:]
-            yield ", ".join(filter(None, [f"{name} was {amount(row, row.unit)}", against_others(row, "ours")])) + "."
+    earnings = "ffo_per_share" if "ffo_per_share" in latest else "eps"
+    for row in (row for line in ("operating_margin", earnings) if (row := latest.get(line)) and row.value is not None):
+        opening = f"{row.label[0].upper()}{row.label[1:]} was {amount(row, row.unit)}"
+        yield ", ".join(filter(None, [opening, against_others(row, "ours")])) + "."
+    for affo in (result for result in update.results if result.fact == "ttm.affo" and result.surprise is not None):
+        gap = with_sign(write(affo.surprise or 0, "fraction"))
+        yield f"Trailing AFFO was {write_beside(affo.actual, affo.unit)}, {gap} against our forecast."
     if (count := len({row.period for row in update.reported if row.period.startswith("Q")})) > 1:
         yield f"It is the latest of {count} quarters since our last note."
 
@@ -189,7 +193,7 @@ def _guidance(update: Update) -> Iterator[str]:
         gap = gap and f", {'its midpoint ' * (chief.low != chief.high)}{gap}"
         yield f"It guides {chief.period} {chief.label} to {_between(amount(chief, chief.unit))}{gap}."
     for side, verb in _GUIDED.items():
-        if moved := [row for row in guided if row.against["previous"].side == side and row.low is not None]:
+        if moved := [row for row in guided if row.against["previous"].side == side and _is_stated(row)]:
             yield f"It {verb} its guidance for {listed(f'{row.period} {row.label}' for row in moved)}."
 
 
@@ -203,7 +207,9 @@ def _estimates(update: Update) -> Iterator[str]:
     first = {entry.label: entry for entry in years if entry.period == years[0].period and entry.old is not None}
     chief = list(filter(None, [first.get("revenue"), first.get("FFO a share") or first.get("EPS")]))
     if moved := [entry for entry in chief if _has_moved(entry)]:
-        yield f"For {chief[0].period} we {listed(map(_revised, moved))}."
+        verbs = grouped(moved, lambda entry: "raise" if entry.new > (entry.old or 0) else "cut")
+        changes = (f"{verb} {listed(map(_revised, entries))}" for verb, entries in verbs.items())
+        yield f"For {chief[0].period} we {listed(changes)}."
     elif chief:
         yield f"Our {chief[0].period} estimates are unchanged."
 
@@ -214,33 +220,27 @@ def _has_moved(entry: Revision) -> bool:
 
 def _revised(entry: Revision) -> str:
     size = "" if entry.change is None else f" by {write(abs(entry.change), 'fraction')}"
-    verb = "raise" if entry.new > (entry.old or 0) else "cut"
-    return f"{verb} {entry.label}{size} to {write_beside(entry.new, entry.unit)}"
+    return f"{entry.label}{size} to {write_beside(entry.new, entry.unit)}"
 
 
 def _value(update: Update) -> Iterator[str]:
     value = _move(update, "valuation.value_per_share")
     if value is None or value.new is None or update.value_change is None:
         return
-    cents = list(zip(update.causes, update.causes_in_cents(), strict=True))
+    cents: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+    for entry, part in zip(update.causes, update.causes_in_cents(), strict=True):
+        cents[entry.is_news][entry.cause] += part
 
     def money(hundredths: float) -> str:
         return write(hundredths / 100, value.unit, estimate=False)
 
-    whole, now = sum(part for _, part in cents), money(value.new * 100)
-    opening = (
-        f"Our value {'rises' if whole > 0 else 'falls'} {money(abs(whole))} to {now} a share"
-        if whole
-        else f"Our value stays at {now} a share"
-    )
-    kinds = []
-    for is_news in (True, False):
-        same = grouped((pair for pair in cents if pair[0].is_news is is_news), lambda pair: pair[0].cause)
-        sums = sorted(
-            ((sum(part for _, part in pairs), cause) for cause, pairs in same.items()), key=lambda pair: -abs(pair[0])
-        )
-        kinds.append([(part, cause) for part, cause in sums if part])
-    news, rest = ([f"{with_sign(money(part))} from {cause}" for part, cause in kind] for kind in kinds)
+    def named(parts: Counter[str]) -> list[str]:
+        largest_first = sorted(parts.items(), key=lambda pair: -abs(pair[1]))
+        return [f"{with_sign(money(part))} from {cause}" for cause, part in largest_first if part]
+
+    whole, news, rest = cents[True].total() + cents[False].total(), named(cents[True]), named(cents[False])
+    moved = f"{'rises' if whole > 0 else 'falls'} {money(abs(whole))} to" if whole else "stays at"
+    opening = f"Our value {moved} {money(value.new * 100)} a share"
     if news and rest:
         yield f"{opening}. New information gives {listed(news)}. The rest is not news: {listed(rest)}."
     elif news or rest:
@@ -253,14 +253,10 @@ def _call(update: Update) -> Iterator[str]:
     name, was, step = update.new_rating.capitalize(), update.old_rating.capitalize(), _step(update)
     if update.new_rating is Rating.NOT_RATED:
         yield "We have no rating." if update.old_rating is Rating.NOT_RATED else f"We withdraw our {was} rating."
+    elif step:
+        yield f"We {'upgrade' if step > 0 else 'downgrade'} to {name} from {was}."
     else:
-        moved = f"to {name} from {was}"
-        yield {
-            1: f"We upgrade {moved}.",
-            -1: f"We downgrade {moved}.",
-            0: f"We stay {name}.",
-            None: f"We rate it {name}.",
-        }[step]
+        yield f"We {'rate it' if step is None else 'stay'} {name}."
     yield from _target(update)
     if desk := update.byline.desk_rating:
         target = _move(update, "desk.valuation.target")
@@ -269,46 +265,43 @@ def _call(update: Update) -> Iterator[str]:
 
 
 def _target(update: Update) -> Iterator[str]:
-    target, price, upside = (
-        _move(update, fact_id) for fact_id in ("valuation.target", "market.price", "valuation.target_upside")
-    )
+    target, price = _move(update, "valuation.target"), _move(update, "market.price")
     if not (target and price) or target.new is None or price.new is None:
         return
-    now, before = (None if end is None else write(end, target.unit) for end in (target.new, target.old))
-    rose = target.old is not None and target.new > target.old
-    moved = (
-        f"is {now}"
-        if before is None
-        else f"stays at {now}"
-        if now == before
-        else f"{'rises' if rose else 'falls'} to {now} from {before}"
+    now, rose = write(target.new, target.unit), target.new > (target.old or 0)
+    before = None if target.old is None else write(target.old, target.unit)
+    has_moved, upside = before not in (None, now), _move(update, "valuation.target_upside")
+    words = (
+        f"{'rises' if rose else 'falls'} to {now} from {before}"
+        if has_moved
+        else f"{'stays at' if before else 'is'} {now}"
     )
-    gap = (
-        f", {write(abs(upside.new), 'fraction')} {'above' if upside.new >= 0 else 'below'} the price"
-        if upside and upside.new is not None
-        else ""
-    )
-    yield f"Our target {moved}{gap}."
-    is_contrary = before not in (None, now) and update.value_change and (update.value_change > 0) is not rose
+    if upside and upside.new is not None:
+        words += f", {write(abs(upside.new), 'fraction')} {'above' if upside.new >= 0 else 'below'} the price"
+    yield f"Our target {words}."
+    is_contrary = has_moved and update.value_change and (update.value_change > 0) is not rose
     if is_contrary and price.old is not None and (price.new > price.old) is rose and not update.byline.desk_rating:
         yield f"It moves against our value because it starts from the price, which has {'risen' if rose else 'fallen'}."
 
 
-def _thesis(update: Update) -> Iterator[str]:
-    if triggers := update.conditions:
-        met = [
-            f"{entry.watched.label} is {entry.side} {write(entry.threshold, entry.watched.unit, False)}"
-            for entry in triggers
-            if entry.met
-        ]
-        if met:
-            yield f"Of the desk’s conditions for a change, {_some(met)} met: {listed(met)}."
-        elif all(entry.met is False for entry in triggers):
-            yield "None of the desk’s conditions for a change is met."
+def _triggers(update: Update) -> Iterator[str]:
+    """Beside an analyst's own conditions, these are left to their table."""
+    if not update.conditions or update.byline.desk_rating:
+        return
+    met = [
+        f"{entry.watched.label} {entry.side} {write(entry.threshold, entry.watched.unit, False)}"
+        for entry in update.conditions
+        if entry.met
+    ]
+    if met:
+        yield f"Of our conditions for changing the rating, {_count(met, 'is', 'are')} met: {listed(met)}."
+    elif all(entry.met is False for entry in update.conditions):
+        together = " alone, but the moves together change it" * bool(_step(update))
+        yield f"None of our conditions for changing the rating is met{together}."
 
 
-def _some(entries: Sequence[object]) -> str:
-    return "one is" if len(entries) == 1 else f"{len(entries)} are"
+def _count(entries: Sequence[object], singular: str, plural: str) -> str:
+    return f"one {singular}" if len(entries) == 1 else f"{len(entries)} {plural}"
 
 
 def _step(update: Update) -> int | None:
