@@ -15,7 +15,7 @@ from delphi.analysis.reported import earlier
 from delphi.analysis.update.basis import SplitBasis, closes, move, rebased, share_basis
 from delphi.analysis.update.causes import Cause, Causes
 from delphi.analysis.update.comparisons import guidance_against, periods_since, results_against
-from delphi.analysis.update.drivers import TIME, VALUE, revalued, split_change
+from delphi.analysis.update.drivers import VALUE, split_change, with_own_figures, with_time_passing
 from delphi.analysis.update.estimates import other_revisions, reported, revisions, segment_revisions, trailing_estimate
 from delphi.analysis.update.segments import segment_results
 from delphi.analysis.update.summary import summarised
@@ -212,18 +212,8 @@ def _parts(
         raise ValueError("a note's value does not follow from its drivers")
     if (quarters_between(before, after) or 0) > 0:
         years = (new.as_of - old.as_of).days / (QUARTERS * _QUARTER_DAYS)
-        rolled = revalued(before, method.intrinsic, {"years_since": lambda since: since + years})
-        attributions = tuple(_with_time(causes, attributions, total([rolled], [before[VALUE].number])))
-    return parts, attributions
-
-
-def _with_time(causes: Causes, attributions: tuple[Attribution, ...], earned: float) -> Iterator[Attribution]:
-    """A new balance sheet sets the clock back. Time has still `earned` its return, and the rest is the report's."""
-    clock = [entry for entry in attributions if entry.driver == TIME and entry.is_news]
-    yield from (entry for entry in attributions if entry not in clock)
-    if clock or earned:
-        yield causes.attribution(TIME, Cause.TIME, earned)
-        yield causes.attribution(TIME, Cause.RESULTS, total([entry.amount for entry in clock], [earned]))
+        attributions = with_time_passing(causes, method.intrinsic, attributions, years)
+    return parts, with_own_figures(causes, attributions)
 
 
 def _share_a_method(old: NoteData, new: NoteData) -> bool:

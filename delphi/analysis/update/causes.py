@@ -61,7 +61,7 @@ class Causes:
         self.old, self.new = old, second.facts
         self._other_peers = tuple(f"peer.{ticker}." for ticker in {*first.plan.peers} ^ {*second.plan.peers})
         self._found: dict[str, frozenset[Cause]] = {}
-        self.mixed = cache(self._mixed)
+        self.mixed, self.on_old_peers = cache(self._mixed), cache(self._on_old_peers)
 
     def of(self, fact_id: str) -> frozenset[Cause]:
         if fact_id not in self._found:
@@ -90,6 +90,13 @@ class Causes:
         together = [news for news in _COMPANY_NEWS if news in self.of(self._value) or news is cause]
         name = listed(together) if cause in _COMPANY_NEWS else cause.value
         return Attribution(driver=driver, cause=str(name), is_news=cause in _NEWS, amount=amount)
+
+    def _on_old_peers(self, fact_id: str) -> Fact:
+        """The old note's figure, with the company's own news and none of its peers'."""
+        old = self.old[fact_id]
+        if not fact_id.startswith(("peer.", "comps.", "dcf.comps_weight")):
+            return self.mixed(fact_id, True, False) or old
+        return rerun(old, {needed: self.on_old_peers(needed) for needed in old.inputs or ()})
 
     def _mixed(self, fact_id: str, new_information: bool, new_method: bool) -> Fact | None:
         """The figure as it would be on one note's information and one note's sources and method."""

@@ -5,6 +5,7 @@ each driver gets its Shapley value, so that no order of applying them is favoure
 driver that both news and a change of source or method have moved takes two steps, one for each.
 """
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -21,10 +22,9 @@ from engines.arithmetic import mean, total
 from engines.sensitivity import shapley_values
 
 VALUE = "valuation.value_per_share"
-TIME = "time since the balance sheet"
 _DIVISOR, _PEER_VALUE = "market.share_divisor", "comps.value_per_share"
 _BASE, _RATE, _TERMINAL, _SHARES, _OTHER = "base figures", "discount rate", "terminal", "share count", "other"
-_PEERS, _WEIGHT = "peer multiple", "weight on peers"
+_PEERS, _WEIGHT, _TIME = "peer multiple", "weight on peers", "time since the balance sheet"
 
 # The fields of the engines' records that make up each driver, in the order shown.
 _FIELDS = {
@@ -38,7 +38,7 @@ _FIELDS = {
     _TERMINAL: ("terminal_growth", "terminal_return", "excess_kept"),
     "chance of failure": ("failure_probability", "failure_proceeds", "failure_capital"),
     "net debt": ("net_debt",),
-    TIME: ("years_since", "dividends_since"),
+    _TIME: ("years_since", "dividends_since"),
 }
 # The driver of any other fact, by how its id starts.
 _PREFIXES = {
@@ -54,7 +54,7 @@ _PREFIXES = {
 _RERUN = {VALUE: _WEIGHT, _PEER_VALUE: _PEERS, _DIVISOR: _SHARES}
 _ORDER = [*_FIELDS, _SHARES, "currency", _PEERS, _WEIGHT, _OTHER]
 # The cause that a driver's move is put down to, where it is among several.
-_CHIEF = {_RATE: Cause.RATES, _PEERS: Cause.PRICES, _WEIGHT: Cause.PRICES, TIME: Cause.TIME}
+_CHIEF = {_RATE: Cause.RATES, _PEERS: Cause.PRICES, _WEIGHT: Cause.PRICES, _TIME: Cause.TIME}
 
 
 class _Step(NamedTuple):
@@ -65,11 +65,12 @@ class _Step(NamedTuple):
 
 
 Mix = frozenset[_Step]
+Attributions = tuple[Attribution, ...]
 Changes = Mapping[str, Callable[[float], float]]
 _STEPS = [_Step(driver, is_news) for driver in _ORDER for is_news in (True, False)]
 
 
-def split_change(causes: Causes, intrinsic: str) -> tuple[tuple[Part, ...], tuple[Attribution, ...]] | None:
+def split_change(causes: Causes, intrinsic: str) -> tuple[tuple[Part, ...], Attributions] | None:
     """For two notes valued by the same method, on the same share basis. None if the drivers cannot be mixed."""
     mixer = _Mixer(causes, intrinsic)
     singly = [frozenset({step}) for step in _STEPS if step in mixer.changed]
@@ -85,6 +86,36 @@ def split_change(causes: Causes, intrinsic: str) -> tuple[tuple[Part, ...], tupl
             )
             return tuple(parts), tuple(found)
     return None
+
+
+def with_time_passing(causes: Causes, intrinsic: str, found: Attributions, years: float) -> Attributions:
+    """A new balance sheet sets the clock back. The old value has still earned its return, and the rest is results."""
+    rolled = revalued(causes.old, intrinsic, {"years_since": lambda since: since + years})
+    return _parted(causes, found, _TIME, Cause.TIME, total([rolled], [causes.old[VALUE].number]), Cause.RESULTS)
+
+
+def with_own_figures(causes: Causes, found: Attributions) -> Attributions:
+    """Peers are adjusted to the company's growth and margin, so its results move their multiple and their weight."""
+    old = causes.old
+    multiples = (key for key in old[_PEER_VALUE].inputs or () if key.startswith("comps.")) if _PEER_VALUE in old else ()
+    for driver, ids in ((_PEERS, list(multiples)), (_WEIGHT, ["dcf.comps_weight"])):
+        if any(entry.driver == driver and entry.cause == Cause.PRICES for entry in found):
+            with suppress(EngineError, KeyError):
+                facts = {**old, **{fact_id: causes.on_old_peers(fact_id) for fact_id in ids}}
+                facts[_PEER_VALUE] = rerun(old[_PEER_VALUE], facts)
+                own = total([rerun(old[VALUE], facts).number], [old[VALUE].number])
+                found = _parted(causes, found, driver, Cause.RESULTS, own, Cause.PRICES)
+    return found
+
+
+def _parted(causes: Causes, found: Attributions, driver: str, cause: Cause, amount: float, rest: Cause) -> Attributions:
+    """The news in a driver, as an `amount` from one cause and the `rest` from another."""
+    news = [entry for entry in found if entry.driver == driver and entry.is_news]
+    if not news or math.isclose(amount, 0, abs_tol=1e-9):
+        return found
+    left = total([entry.amount for entry in news], [amount])
+    parts = (causes.attribution(driver, cause, amount), causes.attribution(driver, rest, left))
+    return (*(entry for entry in found if entry not in news), *parts)
 
 
 def revalued(facts: Facts, intrinsic: str, changes: Changes) -> float:

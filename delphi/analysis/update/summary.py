@@ -281,7 +281,7 @@ def _target(update: Update) -> Iterator[str]:
     yield f"Our target {words}."
     is_contrary = has_moved and update.value_change and (update.value_change > 0) is not rose
     if is_contrary and price.old is not None and (price.new > price.old) is rose and not update.byline.desk_rating:
-        yield f"It moves against our value because it starts from the price, which has {'risen' if rose else 'fallen'}."
+        yield f"It moves against our value as it starts from the price, which has {'risen' if rose else 'fallen'}."
 
 
 def _triggers(update: Update) -> Iterator[str]:
