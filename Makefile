@@ -49,6 +49,7 @@ bench: .venv/.has-dev
 bench-loop: .venv/.has-dev
 	$(BENCH).screen --data $(DATA)
 	$(BENCH).backtest $(DATA)
+	$(BENCH).coverage --data $(DATA)
 
 bench-scale: .venv/.has-dev
 	$(BENCH).batch_speed
