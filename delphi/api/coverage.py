@@ -13,8 +13,7 @@ from delphi.api.results import ResultWithPage, Tables, json_and_page, rendered, 
 from delphi.batch import Progress, unwatched
 from delphi.errors import BadInput
 from delphi.evidence.frozen import Frozen
-from delphi.files import located, read_model, write_all
-from delphi.files.outputs import Rendered
+from delphi.files import Location, located, read_model, write_all
 from delphi.hashing import fingerprint
 from delphi.installation import home
 from delphi.portfolio.coverage.folder import note_files
@@ -79,8 +78,19 @@ class Coverage(CoverageData, ResultWithPage):
         write_all({record: _Seen(alerts=marks).model_dump_json()})
         return self.model_copy(update={"companies": tuple(sorted(companies, key=lambda company: company.urgency))})
 
-    def _files(self, house: House | None) -> Rendered:
-        return rendered(OUTPUT, None, self.to_json(), self.to_html(house))
+    @public
+    def save(self, folder: Place, house: House | None = None) -> list[Location]:
+        """Write `coverage.json` and `coverage.html` into `folder`, both or neither. `house` sets the publisher.
+
+        They replace earlier ones of any date, unless those have been edited. The page links to the notes.
+        """
+        place, json = located(folder), self.to_json()
+        notes = next(iter(self._inputs.places), place)
+        base = "" if notes == place else None
+        if isinstance(notes, Path) and isinstance(place, Path):
+            base = f"{Path(os.path.relpath(notes, place)).as_posix()}/".removeprefix("./")
+        page = self._seal(json).on_page(rendering.page(self, house, base))
+        return self._save(folder, rendered(OUTPUT, None, json, page))
 
 
 @public

@@ -79,7 +79,7 @@ class Refresher:
         chosen = [peer.ticker for peer in old.peers if peer.relation is Relation.CHOSEN]
         peers = None if old.own_inputs else chosen or None
         method = old.method.name if old.method and old.is_by_users_method else None
-        request = Request(DESK_ROLES, (), method, as_of=as_of, assumptions=old.own_inputs, peers=peers)
+        request = Request(DESK_ROLES, (), method, self._folder, as_of=as_of, assumptions=old.own_inputs, peers=peers)
         request.loader, request.router = self.request.loader, self.request.router if old.usage.mind != RULES else None
         return request
 

@@ -1,6 +1,7 @@
 """Coverage as terminal text, which is empty when nothing has happened, and as a page."""
 
 from collections.abc import Iterator
+from datetime import date, timedelta
 from urllib.parse import quote
 
 from delphi.portfolio.coverage.result import AlertKind, CoverageData, CoveredCompany
@@ -35,7 +36,9 @@ def headline(coverage: CoverageData) -> str:
     return f"{flagged} of {counted(total, 'note')} {'needs' if flagged == 1 else 'need'} a look"
 
 
-def page(coverage: CoverageData, house: House | None = None) -> str:
+def page(coverage: CoverageData, house: House | None = None, base: str | None = "") -> str:
+    """`base` leads from the page to the notes' folder. With None, nothing is linked."""
+    soon = (entry for entry in coverage.companies if _reports_soon(entry))
     return (house or DELPHI).render(
         "coverage.html",
         coverage=coverage,
@@ -43,6 +46,8 @@ def page(coverage: CoverageData, house: House | None = None) -> str:
         headline=headline(coverage),
         flagged=_flagged(coverage),
         unlisted=[company.ticker for company in coverage.companies if company.as_of and not company.events_checked],
+        due=[entry.ticker for entry in sorted(soon, key=lambda entry: entry.next_results or date.max)],
+        base=base,
         warnings=_WARNINGS,
         disclaimer=DISCLAIMER,
         call=_call,
@@ -56,6 +61,11 @@ def page(coverage: CoverageData, house: House | None = None) -> str:
 
 def _flagged(coverage: CoverageData) -> list[CoveredCompany]:
     return [company for company in coverage.companies if company.alerts or company.refreshed]
+
+
+def _reports_soon(company: CoveredCompany) -> bool:
+    due, today = company.next_results, company.as_of
+    return bool(due and today and today <= due <= today + timedelta(weeks=2))
 
 
 def _a_share(company: CoveredCompany, amount: float | None) -> str:

@@ -54,7 +54,7 @@ class Announcement(NamedTuple):
 class Activity(NamedTuple):
     """All that was public by `as_of`, oldest first. `ciks` are the company's own and any predecessor's.
 
-    Without `lists_events`, the source has no filing list, so an 8-K would not show. `caveats` are sentences.
+    Without `lists_events`, the filing list is absent or lacks the last report, so an 8-K may not show. `caveats` are sentences.
     """
 
     as_of: date
@@ -93,7 +93,10 @@ def filer_activity(store: RawStore, identity: CompanyIdentity, as_of: date, bars
         (entry.published, entry.kind, entry.form, entry.matters): entry for entry in found if entry.known_on <= as_of
     }
     ordered = tuple(sorted(known.values(), key=lambda entry: entry.known_on))
-    return Activity(as_of, frozenset(ciks), ordered, bars, lists_events=any(map(store.pages, ciks)))
+    listed_days = {listed.filing.filed for cik in ciks for listed in store.reports(cik)}
+    reports = [entry for entry in ordered if entry.kind is AnnouncementKind.REPORT]
+    is_current = any(entry.published in listed_days for entry in reports[-1:])
+    return Activity(as_of, frozenset(ciks), ordered, bars, lists_events=is_current)
 
 
 def snapshot_activity(snapshot: Snapshot, bars: Bars | None) -> Activity:

@@ -55,7 +55,8 @@ def results_alerts(note: NoteData, news: Sequence[Announcement], facts: Facts) -
         return
     dated = sorted((entry.published, entry.form) for entry in entries if entry.published)
     latest = {form: day for day, form in dated if dated[-1][0] - day <= RELEASE_LEAD}
-    what = listed(f"its {form} on {day}" for form, day in latest.items()) if latest else "new results"
+    by_day = grouped(latest, latest.__getitem__).items()
+    what = listed(f"its {listed(forms)} on {day}" for day, forms in by_day) if latest else "new results"
     words = [f"The company published {what}.", *figures]
     if earlier := sum(day not in latest.values() and form != "earnings release" for day, form in dated):
         words.append(f"The note also lacks {earlier} earlier report{'s' * (earlier > 1)}.")

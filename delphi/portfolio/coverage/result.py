@@ -57,12 +57,13 @@ class CoveredCompany(Frozen):
     `rating`, `value` and `target` are the note's, and the last two are on the split basis of today's `price`.
     `rating_now` is what the note's value and edges give at that price or, once `refreshed`, what the new note's give.
     So where the rating `is_analysts`, which only they can change, `rating_now` is their model's.
-    `next_results` is always an estimate. Without `events_checked`, the source has no list of the company's 8-Ks.
+    `next_results` is always an estimate. Without `events_checked`, the source has no current list of the 8-Ks.
     """
 
     ticker: str
     name: str | None = None
     file: str
+    page: str | None = None
     note_as_of: date | None = None
     as_of: date | None = None
     rating: Rating | None = None

@@ -9,6 +9,7 @@ from delphi.errors import DelphiError, SourceUnavailable
 from delphi.evidence.fact import Facts
 from delphi.evidence.note import NoteData
 from delphi.files import Location
+from delphi.files.places import is_taken
 from delphi.portfolio.coverage import news, prices
 from delphi.portfolio.coverage.folder import audited_note, stem_of
 from delphi.portfolio.coverage.result import Alert, AlertKind, CoveredCompany
@@ -38,7 +39,9 @@ class Watch:
         if self._as_of and note.as_of > self._as_of:
             return entry.with_alerts(_later(note, self._as_of))
         figures = {"value": prices.VALUE, "target": prices.TARGET}
+        page = f"{stem_of(place.name)}.html"
         entry = entry.with_alerts(
+            page=page if is_taken(place.parent / page) else None,
             rating=note.rating,
             is_analysts=bool(note.call and note.call.rating),
             currency=note.currency,

@@ -74,7 +74,7 @@ def test_a_material_filing_is_an_event_and_a_routine_one_is_not(covered):
     events = [("2024-03-01", "2.06"), ("2024-03-18", "4.02,9.01"), ("2024-03-19", "5.07"), ("2024-03-21", "1.03")]
     company = covered({"2024-03-20": 21}, events=events)
     assert told(company) == {"event": "The company told of errors in its past statements on 2024-03-18 (8-K)."}
-    assert company.events_checked
+    assert not company.events_checked  # since that list lacks the last report
 
 
 def test_a_release_is_results_and_its_guidance_is_set_against_the_last(notes_folder, tmp_path):
