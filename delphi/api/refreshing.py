@@ -7,8 +7,9 @@ from pathlib import PurePath
 from typing import Unpack
 
 from delphi.api.desk import note_for
-from delphi.api.notes import FORMATS, Note, diff
+from delphi.api.notes import FORMATS, Note
 from delphi.api.records import remember
+from delphi.api.updates import diff
 from delphi.audit.recheck import has_own_figures
 from delphi.desk.request import Options, Request
 from delphi.errors import AuditFailed, BadInput, DelphiError

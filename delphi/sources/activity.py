@@ -1,6 +1,6 @@
 """What a company has announced and how its shares have traded, read without its statements or its documents' text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from enum import StrEnum
 from typing import NamedTuple
@@ -12,13 +12,15 @@ from delphi.sources.company_documents import saved_documents
 from delphi.sources.prices.bars import Bars
 from delphi.sources.raw_store import RawStore
 from delphi.sources.sec.facts import SecFiling
-from delphi.sources.sec.filed_record import succession_of
+from delphi.sources.sec.filed_record import ciks_of, succession_of
 from delphi.sources.yahoo.profile import PROVIDER as YAHOO
 
 # Companies keep to a day of the week.
 _YEAR = timedelta(weeks=52)
 # A report follows its release within this time.
 RELEASE_LEAD = timedelta(days=60)
+# A registrant with a longer history than this needs no predecessor's, and looking for one reads all its facts.
+_YOUNG = timedelta(days=3 * 365)
 # Results that come this much sooner than a year before are still the same quarter's.
 _EARLY = timedelta(days=20)
 
@@ -54,7 +56,7 @@ class Announcement(NamedTuple):
 class Activity(NamedTuple):
     """All that was public by `as_of`, oldest first. `ciks` are the company's own and any predecessor's.
 
-    Without `lists_events`, the filing list is absent or lacks the last report, so an 8-K may not show. `caveats` are sentences.
+    Without `lists_events`, the filing list is absent or lacks the last report, so an 8-K may not show.
     """
 
     as_of: date
@@ -80,9 +82,12 @@ class Activity(NamedTuple):
 
 
 def filer_activity(store: RawStore, identity: CompanyIdentity, as_of: date, bars: Bars | None) -> Activity:
-    succession = succession_of(store, identity.ticker, identity.cik, as_of)
-    ciks = [succession.predecessor, succession.successor] if succession else [identity.cik]
-    found = [entry for cik in ciks for entry in _filed(store, cik)]
+    ciks = {identity.cik: store.filings(identity.cik)}
+    is_young = all(as_of - filing.filed < _YOUNG for filing in ciks[identity.cik])
+    may_have_moved = is_young or len(ciks_of(store, identity.ticker, identity.cik)) > 1
+    if may_have_moved and (succession := succession_of(store, identity.ticker, identity.cik, as_of)):
+        ciks = {cik: store.filings(cik) for cik in (succession.predecessor, succession.successor)}
+    found = [entry for cik, filings in ciks.items() for entry in _filed(store, cik, filings)]
     for document in saved_documents(store, identity.ticker, identity.cik):
         if kind := _KINDS.get(document.kind):
             found.append(Announcement(document.known_on, document.published, kind, document.form))
@@ -115,10 +120,9 @@ def snapshot_activity(snapshot: Snapshot, bars: Bars | None) -> Activity:
     return Activity(snapshot.as_of, ciks, tuple(entries), bars)
 
 
-def _filed(store: RawStore, cik: int) -> Iterator[Announcement]:
+def _filed(store: RawStore, cik: int, filings: Sequence[SecFiling]) -> Iterator[Announcement]:
     """The company facts and the filing list are saved apart, so either may name a report that the other lacks."""
-    facts = store.facts(cik)
-    yield from (_report(filing, None) for filing in (facts.filings() if facts else ()))
+    yield from (_report(filing, None) for filing in filings)
     yield from (_report(listed.filing, listed.period_end) for listed in store.reports(cik))
     for filing in (listed.filing for listed in store.results(cik)):
         # Only its text tells whether a 6-K holds results.

@@ -21,7 +21,7 @@ from delphi.sources.news import Story, parse_stories
 from delphi.sources.prices.market import Dividend, WideTable, parse_closes, parse_dividend
 from delphi.sources.prices.splits import StockSplit, parse_split
 from delphi.sources.replies import Malformed
-from delphi.sources.sec.companyfacts import parse_company_facts
+from delphi.sources.sec.companyfacts import IN_EVERY_REPORT, parse_company_facts
 from delphi.sources.sec.facts import CompanyFacts, SecFiling
 from delphi.sources.sec.submissions import FilingList, ListedEvent, ListedReport, Registrant, parse_filing_list
 from delphi.sources.sec.xbrl import Tagged, parse_securities, parse_xbrl
@@ -196,6 +196,10 @@ class RawStore(ABC):
         filings = {listed.filing.accession: listed for page in self._listed(cik) for listed in page.results}
         return sorted(filings.values(), key=lambda listed: listed.filing)
 
+    def filings(self, cik: int) -> list[SecFiling]:
+        """The reports in a company's facts, oldest first. It takes a fraction of the time of `facts`."""
+        return facts.filings() if (facts := self._facts(cik, IN_EVERY_REPORT)) else []
+
     def events(self, cik: int) -> list[ListedEvent]:
         """The filings in a company's filing list that tell of a material event."""
         return sorted({event for page in self._listed(cik) for event in page.events})
@@ -213,9 +217,10 @@ class RawStore(ABC):
         pages = (match[0] for match in self._matching("sec/submissions", r"CIK\d{10}(-submissions-\d+)?\.json"))
         return grouped(pages, lambda page: int(page[3:13]))
 
-    def _facts(self, cik: int) -> CompanyFacts | None:
+    def _facts(self, cik: int, tags: Sequence[str] = ()) -> CompanyFacts | None:
         acceptances = {accession: day for page in self._listed(cik) for accession, day in page.accepted.items()}
-        return self.json_bytes(facts_name(cik), partial(parse_company_facts, cik=cik, acceptances=acceptances))
+        parse = partial(parse_company_facts, cik=cik, acceptances=acceptances, tags=tags)
+        return self.json_bytes(facts_name(cik), parse)
 
     def _members(self, listed_on: date) -> dict[str, universe.Member]:
         parse = partial(universe.parse_members, listing_of=lambda ticker: self.listings.get(ticker))

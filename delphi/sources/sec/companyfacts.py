@@ -1,7 +1,7 @@
 """Parses the SEC's company-facts reply, or one report's own XBRL, and mends slips of scale and sign."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cache
 from itertools import permutations
@@ -41,6 +41,8 @@ _SCALES = (1e3, 1e6)
 # The units to which reports round, and the share of a report's amounts that shows which one it uses.
 _ROUNDINGS, _MOST = (1e6, 1e5, 1e3), 0.7
 _TOTALS = ("us-gaap:Assets", "us-gaap:LiabilitiesAndStockholdersEquity", "ifrs-full:Assets")
+# Every report gives at least one of these.
+IN_EVERY_REPORT = (*_TOTALS, COVER_TAG, "us-gaap:NetIncomeLoss", "us-gaap:ProfitLoss", "us-gaap:Revenues")
 
 Key = tuple[str, str]
 # The pages of one filing, each with the quarters that it covers, or one for a balance.
@@ -74,12 +76,18 @@ _REPLY, _CONCEPT = Decoder(_Reply), Decoder(_Concept)
 _Wanted = tuple[object, object, Iterable[tuple[str, str, list[_Fact]]]]
 
 
-def parse_company_facts(content: bytes, cik: int, acceptances: Mapping[str, date]) -> CompanyFacts:
-    """`acceptances` gives the first close after a filing's acceptance; without it, the next trading day counts."""
+def parse_company_facts(
+    content: bytes, cik: int, acceptances: Mapping[str, date], tags: Sequence[str] = ()
+) -> CompanyFacts:
+    """`acceptances` gives the first close after a filing's acceptance; without it, the next trading day counts.
+
+    With `tags`, only those are read.
+    """
+    tags = tags or wanted_tags()
     try:
-        own_cik, name, rows = _as_served(content)
+        own_cik, name, rows = _as_served(content, tags)
     except (ValueError, RecursionError):
-        own_cik, name, rows = _checked(parse_json(content))
+        own_cik, name, rows = _checked(parse_json(content), tags)
     if own_cik is not UNSET and cik_number(own_cik, "cik") != cik:
         raise Malformed(f"it holds the facts of CIK {own_cik}, not of CIK {cik}")
     index = _Index(CompanyFacts(text(name or "", "entityName")), acceptances)
@@ -90,21 +98,21 @@ def parse_company_facts(content: bytes, cik: int, acceptances: Mapping[str, date
     return index.facts
 
 
-def _as_served(content: bytes) -> _Wanted:
+def _as_served(content: bytes, tags: Iterable[str]) -> _Wanted:
     """The tags that no statement uses are most of the reply, and are passed over without being built."""
     reply, rows = _REPLY.decode(content), []
-    for tag in wanted_tags():
+    for tag in tags:
         taxonomy, _, name = tag.partition(":")
         if concept := reply.facts.get(taxonomy, {}).get(name):
             rows += [(tag, unit, facts) for unit, facts in _CONCEPT.decode(concept).units.items()]
     return reply.cik, reply.name, rows
 
 
-def _checked(reply: object) -> _Wanted:
+def _checked(reply: object, tags: Iterable[str]) -> _Wanted:
     """The slow way, which also says what is wrong with a reply."""
     root, rows = mapping(reply, "the top level"), []
     taxonomies = mapping(root.get("facts"), "facts")
-    for tag in wanted_tags():
+    for tag in tags:
         taxonomy, _, name = tag.partition(":")
         concept = mapping(taxonomies.get(taxonomy, {}), taxonomy).get(name)
         if concept is not None:

@@ -63,7 +63,7 @@ _FOUND: WeakKeyDictionary[RawStore, dict[tuple[str, int, bool], Succession | Non
 
 def succession_of(store: RawStore, ticker: str, cik: int, as_of: date) -> Succession | None:
     """The succession in which `cik` is either party, if it bears on a note of `as_of`."""
-    listed = _ciks_of(store, ticker, cik)
+    listed = ciks_of(store, ticker, cik)
     began = _began(store, cik)
     is_whole = began < _ALL_FILED_XBRL or as_of - began > _SHORT_HISTORY
     if len(listed) == 1 and (is_whole or (began == date.max and not store.pages(cik))):
@@ -76,7 +76,7 @@ def succession_of(store: RawStore, ticker: str, cik: int, as_of: date) -> Succes
     return found[key]
 
 
-def _ciks_of(store: RawStore, ticker: str, cik: int) -> list[int]:
+def ciks_of(store: RawStore, ticker: str, cik: int) -> list[int]:
     """`cik`, and every other that a list gives the ticker."""
     if exchange_of(ticker):
         return [cik]
@@ -90,7 +90,7 @@ def _began(store: RawStore, cik: int) -> date:
 
 
 def _candidates(store: RawStore, ticker: str, successor: int, *, widely: bool) -> Iterator[int]:
-    yield from _ciks_of(store, ticker, successor)[1:]
+    yield from ciks_of(store, ticker, successor)[1:]
     # A company with a ticker of its own is still in business for itself.
     yield from (cik for cik in _submitters(store, successor) if cik not in store.listed_ciks)
     if widely:
@@ -146,7 +146,7 @@ def _signs(store: RawStore, ticker: str, candidate: int, successor: int) -> int:
     names = [{_letters(name) for name in _names(store, cik)} - {""} for cik in (candidate, successor)]
     return sum(
         (
-            candidate in _ciks_of(store, ticker, successor),
+            candidate in ciks_of(store, ticker, successor),
             candidate in _submitters(store, successor),
             store.succession_notice(successor) is not None,
             not names[0].isdisjoint(names[1]),
