@@ -55,6 +55,8 @@ class Brief(CompanyBrief):
     objections: tuple[Objection, ...]
     method: MethodRecord
     evidence_with: EvidenceWith = field(repr=False, compare=False)
+    # Only where the note is an analyst's own call: the rating that the value gives, which the stresses test.
+    model_rating: Rating | None = None
 
     @property
     def effects(self) -> dict[str, dict[str, float]]:

@@ -229,10 +229,15 @@ def value(model: Place | Mapping[str, object]) -> OwnValue:
     >>> round(delphi.value("examples/amazon.toml").value_per_share, 2)
     103.79
     """
-    from delphi.sources.model_files import read_own_model
+    from delphi.sources.own_inputs import model_in, read_own_inputs
     from delphi.valuation.own_model import value_model
 
-    return OwnValue._of(value_model(read_own_model(model)))
+    if (own := model_in(read_own_inputs(model))) is None or not own.has_figures:
+        raise BadInput(
+            f"{own.file if own else 'The note'} holds no figures to value. Give it to 'delphi note --assumptions', "
+            "or add its [call] to a file from 'delphi assumptions TICKER --out FILE'."
+        )
+    return OwnValue._of(value_model(own))
 
 
 def by_rule_name(rules: Sequence[AuditRule]) -> dict[str, Rule]:

@@ -21,6 +21,7 @@ from delphi.evidence.formulas import Formulas
 from delphi.evidence.history import EARLIER
 from delphi.evidence.judgments import Method
 from delphi.evidence.note import NoteData
+from delphi.evidence.own_call import is_of_the_call
 from delphi.evidence.references import Evidence
 from delphi.evidence.report import AuditReport, ReportData
 from delphi.evidence.snapshot import Snapshot
@@ -160,7 +161,8 @@ def _obstacle(saved: ReportData, is_same_build: bool, has_same_figures: bool, la
 
 
 def _overrides(facts: Facts) -> Facts:
-    return {key: fact for key, fact in facts.items() if fact.is_override}
+    """The analyst's own call moves no default."""
+    return {key: fact for key, fact in facts.items() if fact.is_override and not is_of_the_call(key)}
 
 
 def _remade(saved: ReportData, snapshot: Snapshot, own: ValuationMethod | None, facts: Sequence[UserFact]) -> Facts:

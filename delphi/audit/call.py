@@ -13,6 +13,7 @@ from delphi.evidence.debate import Rating
 from delphi.evidence.fact import ancestry
 from delphi.evidence.ledger import Ledger
 from delphi.evidence.note import NoteData, State
+from delphi.evidence.own_call import DESK
 from delphi.evidence.report import Finding
 from delphi.valuation import verdicts
 from delphi.valuation.call import add_cases, explains_price, rating
@@ -37,29 +38,38 @@ def call_findings(note: NoteData) -> Iterator[Finding]:
 
 def _faults(note: NoteData) -> Iterator[tuple[str, str]]:
     expected = rating(note.facts)
-    if note.debated_rating is not expected:
-        yield "rating", f"the note says {note.debated_rating}, but its value, price and band give {expected}"
+    if note.model_rating is not expected:
+        yield "rating", f"the note says {note.model_rating}, but its value, price and band give {expected}"
     yield from _target_faults(note, expected is not Rating.NOT_RATED and not note.withheld)
+    if note.call:
+        from delphi.audit.own_call import own_call_faults
+
+        yield from own_call_faults(note, note.call)
+    if note.call and note.rating is Rating.NOT_RATED:
+        expected = Rating.NOT_RATED
     for position, step in enumerate(note.trace):
         if step.conviction and (step.state is not State.ADVERSARY or expected is Rating.NOT_RATED):
             yield f"trace.{position}.conviction", "only a round of the debate records conviction"
     if expected is not Rating.NOT_RATED:
         yield from _debate_faults(note)
         yield from _scenario_faults(note)
+    elif note.call and note.rating is not Rating.NOT_RATED and not note.objections:
+        scoring = verdicts.Scoring(note.views, note.weights, note.evidence)
+        yield from _differences("conviction", note.conviction, scoring.conviction((), note.struck))
     elif note.debated_conviction or note.objections:
         yield "conviction", "a company that is not rated has no conviction and no objections"
 
 
 def _target_faults(note: NoteData, is_rated: bool) -> Iterator[tuple[str, str]]:
-    facts = note.facts
-    if ("valuation.target" in facts) != (is_rated and explains_price(facts)):
-        yield "valuation.target", "there must be a target when it is rated and the method explains the price, only then"
-    elif "valuation.target" in facts:
-        if "valuation.value_per_share" not in ancestry(facts, "valuation.target"):
-            yield "valuation.target", "it is not computed from the value"
-        cases = [facts[f"{case}.target"].number for case in ("bear", "valuation", "bull") if f"{case}.target" in facts]
+    facts, target = note.facts, "model.target" if note.call else "valuation.target"
+    if (target in facts) != (is_rated and explains_price(facts)):
+        yield target, "there must be a target when it is rated and the method explains the price, only then"
+    elif target in facts:
+        if "valuation.value_per_share" not in ancestry(facts, target):
+            yield target, "it is not computed from the value"
+        cases = [facts[case].number for case in ("bear.target", target, "bull.target") if case in facts]
         if note.schema_version > 1 and cases != sorted(cases):
-            yield "valuation.target", "it does not lie between the bear and bull targets"
+            yield target, "it does not lie between the bear and bull targets"
 
 
 def _debate_faults(note: NoteData) -> Iterator[tuple[str, str]]:
@@ -75,7 +85,8 @@ def _debate_faults(note: NoteData) -> Iterator[tuple[str, str]]:
         yield from _differences(f"objections.{position}", stored, ruled)
     left = scoring.conviction(settled, note.struck)
     yield from _differences("conviction", note.debated_conviction, left)
-    if bool(note.withheld) != (note.schema_version > 1 and verdicts.is_stripped(note.debated_rating, left)):
+    may_be_withheld = note.schema_version > 1 and not note.call
+    if bool(note.withheld) != (may_be_withheld and verdicts.is_stripped(note.debated_rating, left)):
         yield "rating", "a directional call is withheld when it is left with too little conviction, and only then"
     if note.withheld:
         yield from _withheld_faults(note)
@@ -137,7 +148,7 @@ def judgment_findings(note: NoteData) -> Iterator[Finding]:
     tables = format_1.JUDGED[method.family] if method and note.schema_version == 1 else judged_by(method)
     drivers = {driver.name: driver for driver in (*tables, *PEER_DRIVERS)}
     for fact_id, fact in note.facts.items():
-        if fact.assumption is None:
+        if fact.assumption is None or (note.call and fact_id.startswith((DESK, "call."))):
             continue
         case, _, name = fact_id.partition(".")
         driver = drivers.get(name) if case != "default" else None

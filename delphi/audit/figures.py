@@ -10,6 +10,7 @@ from delphi.evidence.formulas import Calculator, Formulas
 from delphi.evidence.glossary import is_built_in
 from delphi.evidence.history import EARLIER
 from delphi.evidence.note import NoteData
+from delphi.evidence.own_call import DESK
 from delphi.evidence.references import Evidence
 from delphi.evidence.report import Finding
 from delphi.evidence.snapshot import dates_in
@@ -98,10 +99,11 @@ def history_findings(note: NoteData) -> Iterator[Finding]:
 def source_findings(evidence: Evidence, sources: Evidence) -> Iterator[Finding]:
     sourced = sources.facts
     for fact_id, fact in evidence.facts.items():
-        if fact.source and fact_id not in sourced:
+        twin = sourced.get(fact_id.removeprefix(DESK))
+        if fact.source and twin is None:
             yield Finding(check="figure", place=fact_id, message="the sources do not hold it")
-        elif fact.source and not agree(fact.value, sourced[fact_id].value):
-            message = f"it is stored as {brief(fact.value)}, but its source gives {brief(sourced[fact_id].value)}"
+        elif fact.source and twin and not agree(fact.value, twin.value):
+            message = f"it is stored as {brief(fact.value)}, but its source gives {brief(twin.value)}"
             yield Finding(check="figure", place=fact_id, message=message)
     for passage_id, passage in evidence.passages.items():
         if passage != sources.passages.get(passage_id):

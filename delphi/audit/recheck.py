@@ -12,6 +12,7 @@ from datetime import date
 from delphi.analysis.overrides import OVERRIDABLE
 from delphi.audit.figures import agree, brief
 from delphi.evidence.fact import Fact, Facts, Reading, Source
+from delphi.evidence.own_call import DESK
 from delphi.evidence.passage import OWN_FORM
 from delphi.evidence.references import Evidence
 from delphi.evidence.report import AuditReport, Finding
@@ -92,7 +93,7 @@ def compare_sources(sourced: Facts, stored: Evidence, reference: ReferenceData) 
     has_own_files = has_own_figures(today)
     for fact_id, fact in sourced.items():
         assert fact.source is not None
-        twin = today.get(fact_id)
+        twin = today.get(fact_id.removeprefix(DESK))
         if reference.is_live and fact_id.startswith(_FLEETING):
             tally.doubt(fact_id, "Estimates, headlines, posts and vendors' ratios cannot be fetched again")
         elif twin and twin.source and agree(fact.value, twin.value):

@@ -70,7 +70,7 @@ def explain(file: str, fact_id: str, **_: Any) -> None:
     answer({"fact": fact_id, "facts": facts}, lineage)
 
 
-@command("MSFT --out msft.toml")
+@command("MSFT --out msft.toml", "out/MSFT.json --out msft.toml")
 @options.ticker
 @option("--out", "MODEL.toml", "the file to write", required=True)
 @switch("--force", "replace the file if it exists")
@@ -78,21 +78,23 @@ def explain(file: str, fact_id: str, **_: Any) -> None:
 @options.overrides
 @options.peers
 def assumptions(ticker: str, out: str, force: bool, **flags: Any) -> int:
-    """Write a company's current assumptions as a model file to edit."""
+    """Write a company's current assumptions, or those that you gave a saved note, as a model file to edit."""
     from delphi.api.results import inputs_of
     from delphi.files import write_all
     from delphi.files.outputs import check_new
-    from delphi.render.model_file import model_file
+    from delphi.render.model_file import model_file, own_file
 
     path = Path(out)
     check = partial(check_new, path, inputs_of([ticker], flags), force=force, remedy=", or add --force")
     check()
-    note = delphi.research(ticker, **options.research_options(flags))
-    if note.status == "vetoed":
+    saved = _saved_note(ticker)
+    note = saved or delphi.research(ticker, **options.research_options(flags))
+    inputs = saved.own_inputs if saved and saved.own_inputs and saved.own_inputs.model else None
+    if note.status == "vetoed" and not inputs:
         complain(f"The audit vetoed the note on {note.ticker}: {note.audits[-1].findings[0]}.")
         return AUDIT_FAILED
     check()
-    write_all({path: model_file(note)})
+    write_all({path: own_file(note, inputs) if inputs else model_file(note)})
     advice = f"Wrote {path}. Edit it, then give it to delphi value, or to delphi note with --assumptions."
     answer({"ticker": note.ticker, "as_of": str(note.as_of), "path": out}, advice)
     return 0
@@ -135,6 +137,15 @@ def _send(result: "delphi.Diff | delphi.Preview", flags: dict[str, Any]) -> None
 
     formats = formats_of(flags["format"])
     report(result, result.save(flags["out"], formats, options.house_of(flags)) if flags["out"] else ())
+
+
+def _saved_note(subject: str) -> "delphi.Note | None":
+    """None for a ticker or a saved snapshot."""
+    from delphi.files import limits, located, read_json
+    from delphi.sources.saved import names_a_note
+
+    document = read_json(located(subject), limits.SAVED) if names_a_note(subject) else None
+    return delphi.Note.load(subject) if isinstance(document, dict) and "rating" in document else None
 
 
 def load_saved(path: str) -> "delphi.Note | delphi.Debate | delphi.Panel":

@@ -69,6 +69,10 @@ class DeskMachine:
         self._workpapers = Workpapers(
             snapshot, self._new_ledger(snapshot), search, team.weights, method, start.own_inputs
         )
+        if self._workpapers.own_call:
+            from delphi.desk.other_views import OtherViews
+
+            self._workpapers.take_in_call = OtherViews(self._workpapers, start, method, bool(team.session)).take_in_call
         if "market.price" not in self._workpapers.ledger:
             raise SourceUnavailable(
                 f"There is no price for {snapshot.company.ticker} on or before {snapshot.as_of}. "
@@ -99,7 +103,8 @@ class DeskMachine:
         )
 
     def is_rated(self) -> bool:
-        return self._workpapers.rating is not Rating.NOT_RATED
+        """With a value behind it, that is: an analyst may rate a company that has none, which leaves no debate."""
+        return self._workpapers.rating is not Rating.NOT_RATED and "valuation.band" in self._workpapers.ledger
 
     def has_open_objections(self) -> bool:
         """Argued, that is: there is nothing to rebut in silence."""

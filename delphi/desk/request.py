@@ -126,7 +126,7 @@ class Request:
         peers = own.peers if self.peers is None else tuple(self.peers)
         own = own.model_copy(update={"overrides": own.overrides | self._overrides, "peers": peers})
         model, by_hand = model_in(own), by_fact_id(own.overrides)
-        if model and self.method:
+        if model and model.has_figures and self.method:
             raise BadInput("A model file holds the drivers of a built-in method. Leave out assumptions or method.")
         adopted, overrides = adopt(model, snapshot, by_hand) if model else (snapshot, by_hand)
         return StartingPoint(adopted, overrides, None if own.is_empty else own, snapshot.gaps)

@@ -1,9 +1,9 @@
 """What the desk has in hand on one company, and the note that it would make."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from delphi.agents.mind import Brief, Search
 from delphi.analysis.gate import open_gaps
@@ -16,7 +16,7 @@ from delphi.evidence.history import EarlierNotes
 from delphi.evidence.judgments import Argument, Method, Plan, Scenario, Stance, Synthesis, UserJudgment, View
 from delphi.evidence.ledger import Ledger, Override
 from delphi.evidence.method import MethodRecord
-from delphi.evidence.note import DISCLAIMER, NoteData, State, Step
+from delphi.evidence.note import DISCLAIMER, OWN_DISCLAIMER, NoteData, State, Step
 from delphi.evidence.own_call import OwnInputs
 from delphi.evidence.profile import Profile
 from delphi.evidence.references import Evidence, Fault, read_out
@@ -29,12 +29,15 @@ from delphi.evidence.usage import Requests, Usage
 from delphi.hashing import checksum_of
 from delphi.text import listed
 from delphi.valuation import stages, verdicts
-from delphi.valuation.call import add_stresses, add_targets, rating
+from delphi.valuation.call import add_stresses, add_targets, is_own_call, rating
 from delphi.valuation.custom.definition import ValuationMethod
 from delphi.valuation.effects import add_effects
 from delphi.valuation.estimates.statements import add_estimates
 from delphi.valuation.methods import choose
 from delphi.valuation.scenarios import add_scenario
+
+if TYPE_CHECKING:
+    from delphi.valuation.own_call import CallWork
 
 
 class DeskRecord(Frozen):
@@ -82,7 +85,9 @@ class Workpapers:
         own_method: ValuationMethod | None = None,
         own_inputs: OwnInputs | None = None,
     ) -> None:
-        self._own_inputs = own_inputs
+        self._own_inputs, self.own_call = own_inputs, _call_in(own_inputs, snapshot)
+        # Gives the analyst's call its facts, once the company is valued.
+        self.take_in_call: Callable[[], None] = lambda: None
         self.snapshot, self.ledger, self.search, self.weights = snapshot, ledger, search, weights or {}
         self.method, self._method_gaps = choose(snapshot.company, ledger, own_method)
         self.progress, self.not_rated_reason = DeskProgress(), cast(str | None, None)
@@ -136,6 +141,7 @@ class Workpapers:
             self.ledger, self.method, self.record.plan, self.record.views
         )
         add_estimates(self.ledger, self.snapshot)
+        self.take_in_call()
 
     def stress(self) -> None:
         add_stresses(self.ledger, self.method)
@@ -173,7 +179,7 @@ class Workpapers:
     def is_stripped(self) -> bool:
         """Whether the call, as the debate now stands, has too little conviction to publish."""
         called = rating(self.ledger.facts)
-        return called is not Rating.NOT_RATED and verdicts.is_stripped(called, self._conviction())
+        return not self.own_call and called is not Rating.NOT_RATED and verdicts.is_stripped(called, self._conviction())
 
     def scoring(self, record: DeskRecord | None = None) -> verdicts.Scoring:
         return verdicts.Scoring((record or self.record).views, self.weights, self.evidence)
@@ -187,6 +193,9 @@ class Workpapers:
 
     @property
     def rating(self) -> Rating:
+        """The analyst's own is known to no agent before the company is valued."""
+        if self.own_call and self.own_call.given.rating and is_own_call(self.ledger):
+            return self.own_call.given.rating
         return Rating.NOT_RATED if self.progress.is_withheld else rating(self.ledger.facts)
 
     def update(self, **parts: object) -> None:
@@ -242,6 +251,7 @@ class Workpapers:
             objections=record.objections,
             method=self.method.record,
             evidence_with=self.evidence_with,
+            model_rating=rating(self.ledger.facts) if is_own_call(self.ledger) else None,
         )
 
     def draft(self, usage: Usage) -> NoteData:
@@ -261,6 +271,7 @@ class Workpapers:
         cited = {cited for _, claim in claims_in(record) for cited in claim.rests_on}
         cited.update(*(comparison.passages for comparison in snapshot.changes))
         cited.update(passage_id for call in self.progress.trail for passage_id in call.opened)
+        call = self.own_call.record(evidence) if self.own_call else None
         return NoteData(
             ticker=snapshot.company.ticker,
             as_of=snapshot.as_of,
@@ -270,10 +281,11 @@ class Workpapers:
             not_rated_because=self._why_not_rated(),
             conviction=self._conviction() if rated else None,
             withheld=self._withheld(),
-            disclaimer=DISCLAIMER,
+            disclaimer=OWN_DISCLAIMER if call else DISCLAIMER,
             origin=snapshot.origin,
             company=snapshot.company,
-            own_inputs=None if self._is_the_desks() else self._own_inputs,
+            call=call,
+            own_inputs=None if not call and self._is_the_desks() else self._own_inputs,
             **vars(record),
             method=self.method.record,
             weights={str(name): weight for name, weight in self.weights.items()},
@@ -283,12 +295,13 @@ class Workpapers:
             trail=self.progress.trail,
             usage=usage,
             gaps=(
+                *(self.own_call.gaps(call, facts, self.not_rated_reason) if self.own_call and call else ()),
                 *self._method_gaps,
                 *open_gaps(snapshot, self.ledger),
                 *self._unused_overrides(),
                 *self._judgment_gaps(),
                 *_model_gaps(usage),
-                *(_lost_parts(record, rated) if struck else ()),
+                *(_lost_parts(record, rated and not call) if struck else ()),
             ),
             peers=self._peers(),
             splits=splits(snapshot),
@@ -310,6 +323,7 @@ class Workpapers:
             "not_rated_because": "The audit vetoed the note.",
             "conviction": None,
             "withheld": None,
+            "call": None,
             "trace": tuple(Step(state=step.state, round=step.round) for step in draft.trace),
             "facts": {fact_id: fact for fact_id, fact in draft.facts.items() if fact.source},
             "absent": {},
@@ -356,6 +370,8 @@ class Workpapers:
         return Withheld(rating=rating(self.ledger.facts), conviction=self._conviction())
 
     def _why_not_rated(self) -> str | None:
+        if self.own_call and self.own_call.given.rating and is_own_call(self.ledger):
+            return "The analyst gives no rating." if self.rating is Rating.NOT_RATED else None
         withheld = self._withheld()
         return verdicts.why_withheld(withheld, self.record.objections) if withheld else self.not_rated_reason
 
@@ -405,6 +421,14 @@ class Workpapers:
             Gap(topic="Overrides", reason=f"The {label} that was set plays no part in the value.", warning=True)
             for label in labels
         ]
+
+
+def _call_in(inputs: OwnInputs | None, snapshot: Snapshot) -> "CallWork | None":
+    if inputs is None or not inputs.model:
+        return None
+    from delphi.valuation.own_call import CallWork
+
+    return CallWork.of(inputs, snapshot)
 
 
 def _asked_in(said: object, objections: Iterable[Objection] = ()) -> Iterator[str | Scenario]:

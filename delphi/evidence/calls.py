@@ -276,7 +276,7 @@ def note_call(note: NoteData) -> Call:
         ticker=note.ticker,
         cik=note.company.cik,
         as_of=note.as_of,
-        author="user" if overridden else "desk",
+        author="user" if overridden or note.call else "desk",
         mind=note.usage.mind,
         direction=direction,
         confidence=note.conviction.score / 100 if note.conviction and direction else None,

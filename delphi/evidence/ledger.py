@@ -153,6 +153,10 @@ class Ledger:
     def record_series(self, fact_id: str, values: Iterable[float], source: Source, dates: Iterable[date]) -> None:
         self._append(fact_id, tuple(values), source=source, dates=tuple(dates))
 
+    def insert(self, fact_id: str, fact: Fact) -> None:
+        """A fact that another ledger wrote. Its inputs must be here already."""
+        self._facts[fact_id] = fact
+
     def assume(self, fact_id: str, value: Value, reason: str, kind: AssumptionKind = "default") -> None:
         self._append(fact_id, value, assumption=Assumption(kind=kind, reason=reason))
 

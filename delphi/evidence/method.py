@@ -50,6 +50,7 @@ class MethodRecord(Frozen):
             self.intrinsic,
             "valuation.value_per_share",
             "valuation.target",
+            "model.target",
             "rest.income",
         )
         used = {needed for end in ends for needed in ancestry(facts, end)}

@@ -1,9 +1,11 @@
 """The keys of a model file: the fact that each one gives, its unit and its range."""
 
+import re
 from collections.abc import Iterable
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+HEADING = ("format", "name", "ticker", "as_of", "method", "currency", "quote_currency", "scale", "timing")
 FORMAT = 1
 YEARS = 10
 MIDPOINT = 5
@@ -218,3 +220,8 @@ KEYS: dict[Approach, dict[str, Key]] = {
 
 def keys_of(method: Approach, segments: Iterable[int]) -> dict[str, Key]:
     return KEYS[method] | {name: key for number in segments for name, key in segment_keys(number).items()}
+
+
+def key_name(written: object) -> str:
+    """In small letters, and with underscores for spaces and hyphens."""
+    return re.sub(r"[\s-]+", "_", str(written).strip().lower())

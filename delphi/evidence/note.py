@@ -15,7 +15,7 @@ from delphi.evidence.frozen import Frozen
 from delphi.evidence.history import History
 from delphi.evidence.judgments import Plan, Synthesis, View
 from delphi.evidence.method import MethodRecord, method_in
-from delphi.evidence.own_call import OwnCall, OwnInputs
+from delphi.evidence.own_call import DESK, OwnCall, OwnInputs
 from delphi.evidence.passage import Passage
 from delphi.evidence.profile import Profile
 from delphi.evidence.references import Evidence
@@ -28,6 +28,10 @@ from delphi.evidence.usage import Usage
 DISCLAIMER = (
     "This note is not investment advice. It was produced by software from public data, and none of its methods has "
     "been shown to predict returns."
+)
+OWN_DISCLAIMER = (
+    "This note is not investment advice. The call and its thesis are the analyst's own opinion. The rest was produced "
+    "by software from public data, and none of its methods has been shown to predict returns."
 )
 # Every note of format 1 was weighed so, and does not say it.
 _FIRST_WEIGHTS = {"Fundamentals": 35.0, "Valuation": 35.0, "Sentiment": 15.0, "Macro": 15.0}
@@ -133,6 +137,19 @@ class NoteData(ReportData):
     def debated_rating(self) -> Rating:
         """The rating, or the one that was withheld."""
         return self.withheld.rating if self.withheld else self.rating
+
+    @property
+    def model_rating(self) -> Rating:
+        """What the value and the price give, whatever the analyst's own call and the debate."""
+        return self.call.model_rating if self.call else self.debated_rating
+
+    def desk_id(self, fact_id: str) -> str | None:
+        """The id of the desk's own figure for a value, a target or an estimate. None if the desk has none.
+
+        Only a note with a `call` holds the desk's view apart from its user's.
+        """
+        held = DESK + fact_id
+        return held if held in self.facts else fact_id if fact_id in self.facts and held not in self.absent else None
 
     @property
     def debated_conviction(self) -> Conviction | None:

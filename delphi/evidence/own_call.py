@@ -5,9 +5,37 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from delphi.evidence.claim import Claim
 from delphi.evidence.debate import Rating
 from delphi.evidence.frozen import Frozen
+
+DESK = "desk."
+DIRECTION = "call.direction"
+
+
+def is_of_the_call(fact_id: str) -> bool:
+    """Whether it belongs to the analyst's call or to the desk's view beside it, and so not to the model."""
+    return fact_id == "valuation.target" or fact_id.startswith(("call.", DESK))
+
+
+class TextFigure(Frozen):
+    """A figure in the analyst's text, from `start` to `end`: one that they typed, or a `{fact.id}`.
+
+    With a `fact` it is that fact. Without, it is the analyst's own, and `differs_from` is the ledger's figure for what
+    it is said to be, if there is one.
+    """
+
+    start: int
+    end: int
+    fact: str | None = None
+    differs_from: str | None = None
+
+
+class OwnText(Frozen):
+    """The analyst's words as they gave them. `reading` has each `{fact.id}` written out."""
+
+    text: str
+    reading: str
+    figures: tuple[TextFigure, ...] = ()
 
 
 class OwnScenario(Frozen):
@@ -15,20 +43,24 @@ class OwnScenario(Frozen):
 
     name: str
     scope: str
-    text: Claim | None = None
+    text: OwnText | None = None
 
 
 class OwnCondition(Frozen):
     """What would prove the call wrong: `fact` on that `side` of the fact `threshold`.
 
     With a `period`, such as "Q2 FY2027", only that period's figure counts. One in words alone is for a person to judge.
+    `label` says what is watched. Once this note has that figure, it is the fact `level`, and `met` is the outcome.
     """
 
-    text: Claim
+    text: OwnText
     fact: str | None = None
+    label: str | None = None
     side: Literal["above", "below"] | None = None
     threshold: str | None = None
     period: str | None = None
+    level: str | None = None
+    met: bool | None = None
 
 
 class OwnCall(Frozen):
@@ -38,12 +70,19 @@ class OwnCall(Frozen):
     """
 
     analyst: str | None = None
+    set_on: date
     rating: Rating | None = None
     model_rating: Rating
     desk_rating: Rating
-    thesis: tuple[Claim, ...] = ()
+    headline: str | None = None
+    thesis: tuple[OwnText, ...] = ()
     scenarios: tuple[OwnScenario, ...] = ()
     conditions: tuple[OwnCondition, ...] = ()
+
+    @property
+    def texts(self) -> tuple[OwnText, ...]:
+        parts: tuple[OwnScenario | OwnCondition, ...] = (*self.scenarios, *self.conditions)
+        return (*self.thesis, *(part.text for part in parts if part.text))
 
 
 class CellEdit(Frozen):

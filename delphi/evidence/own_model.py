@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from delphi.evidence.fact import Fact
 from delphi.evidence.frozen import Frozen
-from delphi.evidence.model_keys import Approach, Key, keys_of
+from delphi.evidence.model_keys import HEADING, Approach, Key, key_name, keys_of
 
 
 class Anchor(NamedTuple):
@@ -53,6 +53,11 @@ class OwnModel:
     @cached_property
     def keys(self) -> Mapping[str, Key]:
         return keys_of(self.method, self.segments)
+
+    @property
+    def has_figures(self) -> bool:
+        """Whether it holds more than its heading and the analyst's call."""
+        return any(key_name(name) not in (*HEADING, "call") for name in self.tables)
 
     def place(self, key: str) -> str:
         return f"{self.file} as {key}"

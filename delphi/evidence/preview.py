@@ -6,6 +6,7 @@ from typing import Literal
 from delphi.evidence.claim import Claim
 from delphi.evidence.debate import Rating
 from delphi.evidence.frozen import Frozen
+from delphi.evidence.own_call import OwnText
 from delphi.evidence.report import Document
 from delphi.evidence.update import Byline, Comparison, Move, Trigger
 
@@ -52,7 +53,7 @@ class PreviewData(Document):
     record: tuple[Comparison, ...]
     surprises: tuple[Surprise, ...]
     levels: tuple[Trigger, ...]
-    thesis: tuple[Claim, ...]
+    thesis: tuple[Claim | OwnText, ...]
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json")

@@ -6,6 +6,7 @@ from typing import Literal
 from delphi.evidence.claim import Claim
 from delphi.evidence.debate import Rating
 from delphi.evidence.frozen import Frozen
+from delphi.evidence.own_call import OwnText
 
 Basis = Literal["year_before", "trailing", "previous", "old_estimate", "ours", "desk", "consensus", "guidance"]
 Side = Literal["above", "below", "in line"]
@@ -58,6 +59,24 @@ class Trigger(Frozen):
     threshold: float
     met: bool | None
     touched: date | None = None
+
+
+class CheckedCondition(Frozen):
+    """One of the analyst's own conditions, on later figures. `met` is None while nothing can be said, as `why` tells.
+
+    `level` is the figure watched, and `period` the one that it is, or will be, of. One in words alone has only `text`.
+    """
+
+    text: str
+    label: str | None = None
+    unit: str | None = None
+    side: Literal["above", "below"] | None = None
+    threshold: float | None = None
+    period: str | None = None
+    level: float | None = None
+    met: bool | None = None
+    touched: date | None = None
+    why: str | None = None
 
 
 class Part(Frozen):
@@ -154,7 +173,7 @@ class Update(Frozen):
     other_estimates: tuple[Revision, ...] = ()
     causes: tuple[Attribution, ...] = ()
     management: Claim | None = None
-    thesis: tuple[Claim, ...] = ()
+    thesis: tuple[Claim | OwnText, ...] = ()
 
     def causes_in_cents(self) -> list[int]:
         """With the roundings that are closest to a half turned, so that they add up to the rounded change."""

@@ -32,6 +32,11 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 300
 _ONE_VALUE = re.compile(r'[^\t;|,"]*\d([.,]\d+)*[^\t;|,"]*')
+# A closing mark is optional, so that a string which lacks one is passed over just once.
+_TOML_TEXT = re.compile(
+    r'"{3}(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\[^\n])*+"?' r"|'{3}(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*'?|#[^\n]*",
+    re.DOTALL,
+)
 # Finding the first of a model's faults describes them all, at a kilobyte each.
 _MOST_FAULTS = 10_000
 
@@ -242,10 +247,15 @@ def _toml_text(path: Path, noun: str) -> str:
             f"{path} holds more than the limit of {TOML_CHARACTERS:,} characters. Check that it is a {noun}."
         )
     text = re.sub(r"\r+\n?", "\n", text)
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(without_text(text).split("\n"), 1):
         if len(line) > TOML_LINE:
             raise BadInput(f"{path}, line {number}, is over the limit of {TOML_LINE:,} characters. Shorten it.")
     return text
+
+
+def without_text(toml: str) -> str:
+    """Its lines less their strings and comments, in which a paragraph may run on and a comma means nothing."""
+    return _TOML_TEXT.sub(lambda found: "\n" * found[0].count("\n"), toml)
 
 
 def _deeper(value: object, levels: int) -> bool:

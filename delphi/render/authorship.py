@@ -9,6 +9,7 @@ from delphi.text import listed
 
 _AGENT = "the user's "
 _BY_RULES = "Written by rules, with no language model."
+_OWN_CALL = "The call and its thesis are the analyst’s own. The rest is written"
 _RULES_KEY = "Words with no figure or quotation are their opinion."
 _RULES_PAGE_KEY = Markup("<i>Italics</i> are their opinion.")
 _KEY = (
@@ -37,7 +38,7 @@ def text_key(usage: Usage, result: object = ()) -> str:
 
 def page_key(usage: Usage, result: object = ()) -> Markup:
     if is_by_rules(usage, result):
-        return Markup("{} {}{}").format(_BY_RULES, _RULES_PAGE_KEY, _users_words(result))
+        return Markup("{} {}{}").format(_written_by(usage, result), _RULES_PAGE_KEY, _users_words(result))
     return Markup("<b>{}</b> {}{}").format(_written_by(usage, result), _PAGE_KEY, _users_words(result))
 
 
@@ -49,7 +50,8 @@ def journal_key(mind: str) -> str:
 
 
 def _written_by(usage: Usage, result: object) -> str:
-    return _BY_RULES if is_by_rules(usage, result) else f"Written by {_writers(usage)}. {_checker(usage)}"
+    written = _BY_RULES if is_by_rules(usage, result) else f"Written by {_writers(usage)}. {_checker(usage)}"
+    return written.replace("Written", _OWN_CALL, 1) if isinstance(result, NoteData) and result.call else written
 
 
 def _users_words(result: object) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from datetime import date
 
+from pydantic import Field
+
 from delphi.evidence.claim import Claim, Support
 from delphi.evidence.debate import Conviction, Objection, Rating
 from delphi.evidence.fact import Fact, Facts, Value
@@ -111,7 +113,10 @@ class BriefValuation(BriefHeading):
 
 
 class Briefing(BriefValuation):
-    """`written_by` says who wrote its words and who checked them."""
+    """`written_by` says who wrote its words and who checked them.
+
+    With `analysts_call`, the rating is a person's own, and those lines are their view. The rest is the desk's.
+    """
 
     written_by: str
     summary: BriefClaim | None
@@ -119,6 +124,7 @@ class Briefing(BriefValuation):
     variant_view: BriefClaim | None
     risks: list[BriefClaim]
     objections: list[BriefObjection]
+    analysts_call: list[str] = Field(default=[], exclude_if=lambda lines: not lines)
 
 
 def heading(of: NoteData | Snapshot) -> BriefHeading:
@@ -186,6 +192,7 @@ def briefing(note: NoteData) -> Briefing:
         variant_view=story.variant_view and _claim(writer, story.variant_view),
         risks=[_claim(writer, risk.claim) for risk in story.risks if risk.claim],
         objections=[_objection(writer, objection) for _, objection in debate.by_cost(writer)],
+        analysts_call=[own.whose, *map(plain, own.thesis)] if note.call and (own := front(writer).own) else [],
     )
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from delphi.evidence.claim import Claim
 from delphi.evidence.figures import with_sign, write, write_beside
 from delphi.evidence.note import DISCLAIMER
+from delphi.evidence.own_call import OwnText
 from delphi.evidence.update import Basis, Benchmark, Byline, Comparison
 from delphi.grouping import grouped
 from delphi.render.authorship import journal_key
@@ -19,6 +20,7 @@ from delphi.render.document.blocks import (
     ListBlock,
     ListItem,
     MissingFigure,
+    OpinionText,
     Paragraph,
     Row,
     TableBlock,
@@ -128,8 +130,13 @@ def section(name: str, title: str, *bands: Sequence[Block | None]) -> list[Drawn
     return [DrawnSection(name, title, title, filled)] if filled else []
 
 
-def claims(title: str, said: Iterable[Claim], mind: str) -> ListBlock | None:
-    points = tuple(ListItem(claim_title(claim, mind), journal_text(claim, mind, under_title=True)) for claim in said)
+def claims(title: str, said: Iterable[Claim | OwnText], mind: str) -> ListBlock | None:
+    points = tuple(
+        ListItem(claim_title(claim, mind), journal_text(claim, mind, under_title=True))
+        if isinstance(claim, Claim)
+        else ListItem("", (OpinionText((claim.reading,), "Analyst’s words"),))
+        for claim in said
+    )
     return ListBlock(title, points, "view") if points else None
 
 

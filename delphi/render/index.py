@@ -8,6 +8,7 @@ from urllib.parse import quote
 from delphi.evidence.note import NoteData
 from delphi.render.authorship import byline, is_by_rules
 from delphi.render.document.blocks import OwnTitle, plain
+from delphi.render.document.front import front
 from delphi.render.document.writer import NoteWriter
 from delphi.render.house import DELPHI, House
 from delphi.render.words import long_date
@@ -53,6 +54,8 @@ def entry(note: NoteData) -> IndexEntry:
     figures["Conviction"] = f"{note.conviction.score:.0f}" if note.conviction else "–"
     summary = note.synthesis.summary
     headline = note.not_rated_because or (writer.title(summary) if summary else "")
+    own = front(writer).own if note.call else None
+    headline = own.headline if own else headline
     words, label = (headline.words, headline.label) if isinstance(headline, OwnTitle) else (headline, "")
     return IndexEntry(
         note.ticker,
@@ -64,7 +67,7 @@ def entry(note: NoteData) -> IndexEntry:
         figures,
         note.disclaimer,
         label,
-        "" if is_by_rules(note.usage, note) else byline(note.usage, note),
+        "" if is_by_rules(note.usage, note) and not own else byline(note.usage, note),
     )
 
 

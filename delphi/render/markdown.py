@@ -155,6 +155,10 @@ class _Markdown(BlockMarkdown):
         yield f"Conviction: {self._text(score.arithmetic)}." if score else ""
         yield from map(self._line, first.lede)
         yield from (f"> {self._line(warning)}" for warning in first.warnings)
+        if first.own and first.own.thesis:
+            yield from ("## The analyst’s thesis", *map(self._line, first.own.thesis))
+        for block in first.own.blocks if first.own else ():
+            yield from self._block(block)
         if first.estimates:
             yield from ("## Estimates", self._table(first.estimates), self._line(first.estimates.note))
         yield from self._block(first.fan) if first.fan else ()

@@ -3,10 +3,11 @@
 import json
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
 from decimal import Decimal
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from delphi.errors import BadInput
 from delphi.evidence.fact import Facts, ancestry
@@ -23,9 +24,11 @@ from delphi.evidence.model_keys import (
     Approach,
     Shape,
     Unit,
+    key_name,
     segment_keys,
 )
 from delphi.evidence.note import NoteData
+from delphi.evidence.own_call import OwnInputs
 from delphi.evidence.own_model import ModelValue
 from delphi.evidence.parts import part_name, parts_in
 from delphi.render.tables import columns
@@ -43,6 +46,26 @@ _PASSED = {
     "record.dividends": ("quarters.eps", "financing.dividends"),
     "record.market_value": ("quarters.eps", "financing.market_value"),
 }
+_CALL_STUB = """\
+# Your own call. Take the # from the lines that you want, and the note becomes yours, with the desk's view beside it.
+# [call]
+# rating = "overweight"  # or "equal-weight" or "underweight"
+# target = 100  # or { multiple = 20, on = "eps", year = 2028 }
+# thesis = [
+#     "A paragraph. A figure may be typed, or named by its id, as in {ttm.revenue}.",
+#     "Another.",
+# ]
+#
+# [[call.scenarios]]
+# name = "Bear"
+# probability = "25%"
+# target = 60  # or set = { terminal_growth = "1%" }
+#
+# [[call.conditions]]
+# text = "What would prove the call wrong."
+# fact = "ttm.revenue_growth"
+# below = "0%"
+"""
 _ESTIMATED = {
     "revenue": "Revenue",
     "operating_income": "Operating income",
@@ -191,7 +214,78 @@ def model_file(note: NoteData) -> str:
         lines += ["", f"[{table}]  # {_ABOUT_TABLES[table]}" if table in _ABOUT_TABLES else f"[{table}]"]
         for entry in entries:
             lines += [*_comment(entry.comment), f"{entry.key.removeprefix(f'{table}.')} = {entry.value}"]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, "", _CALL_STUB])
+
+
+def own_file(note: NoteData, inputs: OwnInputs) -> str:
+    """What the user gave a note, as one model file. After a stock split, its figures a share are on the new basis."""
+    tables: dict[str, Any] = {key_name(name): table for name, table in deepcopy(inputs.model).items()}
+    # Only its date keeps an earlier file's reported figures from passing for today's.
+    tables = {"ticker": note.ticker} | ({"as_of": str(inputs.set_on)} if inputs.set_on else {}) | tables
+    if note.call:
+        tables["call"] = {"date": str(note.call.set_on)} | _by_key_name(tables["call"])
+        _restate_call(tables["call"], note.facts, inputs.split)
+    settings = _by_key_name(tables.pop("note", {})) | inputs.overrides
+    settings = {name: value for name, value in settings.items() if name != "price"}
+    about = f"What was given for the note on {note.company.name} of {note.as_of}."
+    about += f" Figures a share are restated for a split of {inputs.split:g} for one." * (inputs.split != 1)
+    about += f" Its peers were set by hand: add --peers {','.join(inputs.peers)}." if inputs.peers else ""
+    about += " When you change the call, change its date." * bool(note.call)
+    lines = [*_comment(about), *_toml(tables | ({"note": settings} if settings else {}))]
+    return "\n".join([*lines, *([""] if note.call else ["", _CALL_STUB])])
+
+
+def _by_key_name(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {key_name(name): value for name, value in table.items()}
+
+
+def _restate_call(call: dict[str, Any], facts: Facts, split: float) -> None:
+    """The note holds each restated figure as a fact, beside the one that was stated."""
+    if split == 1:
+        return
+    if "call.stated_target" in facts:
+        call["target"] = facts["valuation.target"].number
+    for name, stated, restated in (("scenario", "stated_target", "target"), ("condition", "stated", "threshold")):
+        given = call.get(f"{name}s", [])
+        for at, entry in enumerate(given if isinstance(given, list) else [given], 1):
+            for key in entry if f"call.{name}_{at}.{stated}" in facts else ():
+                if key_name(key) in ("target", "above", "below"):
+                    entry[key] = facts[f"call.{name}_{at}.{restated}"].number
+
+
+def _toml(table: Mapping[str, Any], above: str = "") -> Iterator[str]:
+    """Inside the call, a target multiple and a scenario's settings are written in line."""
+    inner: list[str] = []
+    for name, value in table.items():
+        path = f"{above}{_toml_key(name)}"
+        if isinstance(value, dict) and above != "call.":
+            inner += ["", f"[{path}]", *_toml(value, f"{path}.")]
+        elif isinstance(value, list) and value and all(isinstance(entry, dict) for entry in value):
+            for entry in value:
+                inner += [
+                    "",
+                    f"[[{path}]]",
+                    *(f"{_toml_key(key)} = {_toml_value(part)}" for key, part in entry.items()),
+                ]
+        elif key_name(name) in ("as_of", "date") and re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
+            yield f"{_toml_key(name)} = {value}"
+        else:
+            yield f"{_toml_key(name)} = {_toml_value(value)}"
+    yield from inner
+
+
+def _toml_key(name: str) -> str:
+    return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else _toml_value(name)
+
+
+def _toml_value(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{_toml_key(name)} = {_toml_value(part)}' for name, part in value.items())} }}"
+    if not isinstance(value, list):
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    parts = list(map(_toml_value, value))
+    is_long = sum(map(len, parts)) > _WIDTH
+    return "\n".join(["[", *(f"    {part}," for part in parts), "]"]) if is_long else f"[{', '.join(parts)}]"
 
 
 def _heading(note: NoteData, method: Approach, intrinsic: str, scale: str) -> Iterator[str]:

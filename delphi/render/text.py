@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from delphi.audit.recheck import Verification
 from delphi.evidence.claim import Support, claims_in
@@ -24,6 +25,9 @@ from delphi.render.document.writer import NoteWriter
 from delphi.render.tables import wrapped
 from delphi.render.words import sentence_case
 from delphi.text import printable
+
+if TYPE_CHECKING:
+    from delphi.render.document.own_call import OwnFront
 
 _CALL = {"market.price": "price", "valuation.value_per_share": "value", "valuation.target": "target"}
 _ESTIMATED = (
@@ -48,6 +52,8 @@ def summary(note: NoteData) -> str:
     if first.conviction:
         figures.append(f"conviction {first.conviction.rounded.text}/100")
     lines = [", ".join(figures), note.not_rated_because or first.headline]
+    if first.own:
+        lines += _own_call(first.own)
     lines += _labelled("Estimates", list(_estimates(writer)))
     lines += _labelled("Past error", textwrap.wrap(plain(past_error(writer)), _ROOM) if first.estimates else [])
     lines += _labelled("Thesis", [point.title or plain(point.text) for point in first.thesis])
@@ -63,10 +69,24 @@ def summary(note: NoteData) -> str:
                 for row in first.conditions.rows
                 if row.cells[column]
             ]
-            lines += _labelled(change, [sentence_case(", or ".join(levels))])
+            lines += _labelled(change, [sentence_case(", or ".join(levels)) + ", for the model" * bool(first.own)])
     lines += [f"Warning: {plain(warning)}" for warning in first.warnings]
     lines.append((text_key if is_by_rules(note.usage, note) else byline)(note.usage, note))
     return "\n  ".join(map(printable, filter(None, [f"{name}: {note.rating}", *lines])))
+
+
+def _own_call(own: "OwnFront") -> Iterator[str]:
+    yield own.whose
+    paragraphs = (textwrap.shorten(plain(paragraph), 3 * _ROOM, placeholder="…") for paragraph in own.thesis)
+    yield from _labelled("Thesis", [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, _ROOM)])
+    for column, name in enumerate(own.beside.columns[1:], 1):
+        rated, target = (plain(row.cells[column]) for row in own.beside.rows[:2])
+        yield from _labelled(name, [f"{rated}, target {target}"])
+    rows = own.scenarios.rows if own.scenarios else ()
+    yield from _labelled(
+        "Scenarios", [f"{row.label} {' '.join(map(plain, filter(None, row.cells[:2])))}" for row in rows]
+    )
+    yield from _labelled("Wrong if", [plain(point.text) for point in own.conditions.points] if own.conditions else [])
 
 
 def _estimates(writer: NoteWriter) -> Iterator[str]:

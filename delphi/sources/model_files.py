@@ -15,6 +15,7 @@ from delphi.errors import BadInput
 from delphi.evidence.figures import major
 from delphi.evidence.model_keys import (
     FORMAT,
+    HEADING,
     KEYS,
     MIDPOINT,
     OPTIONAL_TABLES,
@@ -25,18 +26,18 @@ from delphi.evidence.model_keys import (
     Key,
     Shape,
     Unit,
+    key_name,
     keys_of,
 )
 from delphi.evidence.own_model import Anchor, Anchors, Convergence, OwnModel
 from delphi.files import read_toml
+from delphi.files.reading import without_text
 
-HEADING = ("format", "name", "ticker", "as_of", "method", "currency", "quote_currency", "scale", "timing")
 _SETTINGS = "note."
 _DICT = "the dict of assumptions"
 
 MAX_DEPTH = 3
 
-_TEXT_OR_COMMENT = r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*"""
 # In a list, 1,5 or 85,622 would pass for two numbers.
 _COMMA_IN_A_NUMBER = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d[\d.]*,\d+)(?![\d.]|,\d)")
 _SPACED_COMMA = re.compile(r",\s")
@@ -85,7 +86,7 @@ def _model(file: str, entries: Mapping[str, object], tables: Mapping[str, object
         method=method,
         name=_text(entries, "name"),
         ticker=_text(entries, "ticker"),
-        as_of=_day(entries.get("as_of")),
+        as_of=day("as_of", entries.get("as_of")),
         currency=_currency(entries, "currency"),
         quote_currency=_currency(entries, "quote_currency"),
         scale=scale,
@@ -134,6 +135,8 @@ def _by_key(
 
 
 def _suggestion(name: str, method: Approach, own: Mapping[str, Key]) -> str:
+    if name.rpartition(".")[2] in ("rating", "target", "thesis", "analyst"):
+        return "Write it under [call]."
     for other, keys in KEYS.items():
         if name in keys:
             return f'It belongs to another method: write method = "{other}" at the top, or remove it.'
@@ -200,29 +203,30 @@ def _currency(entries: Mapping[str, object], name: str) -> str | None:
     return given if not given or major(given) != given else given.upper()
 
 
-def _day(given: object) -> date | None:
+def day(name: str, given: object) -> date | None:
     if given is None or isinstance(given, date):
         return given.date() if isinstance(given, datetime) else given
     try:
         return date.fromisoformat(str(given).strip())
     except ValueError:
-        raise Refused(f"as_of is {quoted(given)}, which is not a date. Write it like 2026-03-13.") from None
+        raise Refused(f"{name} is {quoted(given)}, which is not a date. Write it like 2026-03-13.") from None
 
 
 def entries_of(path: str, document: Mapping[str, object]) -> dict[str, object]:
     """Each value under its dotted key, in small letters and with underscores for spaces and hyphens."""
     entries: dict[str, object] = {}
-    for key, value in _flattened(path, document, ()):
+    figures = {name: table for name, table in document.items() if key_name(name) != "call"}
+    for key, value in _flattened(path, figures, ()):
         if key in entries:
             raise BadInput(f"{path} gives {key} twice, in different spellings. Give it once.")
         entries[key] = value
-    if not entries:
+    if not entries and len(figures) == len(document):
         raise BadInput(f"{path} holds no assumptions. Start from 'delphi assumptions TICKER --out FILE'.")
     return entries
 
 
 def _refuse_commas_in_numbers(path: Path, text: str) -> None:
-    bare = re.sub(_TEXT_OR_COMMENT, "", text)
+    bare = without_text(text)
     for found in _COMMA_IN_A_NUMBER.finditer(bare):
         opened = bare.rfind("[", 0, found.start())
         in_a_list = opened > bare.rfind("]", 0, found.start())
@@ -236,7 +240,7 @@ def _refuse_commas_in_numbers(path: Path, text: str) -> None:
 
 def _flattened(path: str, table: Mapping[str, object], above: tuple[str, ...]) -> Iterator[tuple[str, object]]:
     for name, value in table.items():
-        parts = (*above, re.sub(r"[\s-]+", "_", str(name).strip().lower()))
+        parts = (*above, key_name(name))
         if len(parts) > MAX_DEPTH:
             raise BadInput(f"{path} is nested too deeply at {'.'.join(parts)}. A key has {MAX_DEPTH} parts at most.")
         if isinstance(value, Mapping):

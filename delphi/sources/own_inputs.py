@@ -10,6 +10,7 @@ from delphi.evidence.note import NoteData
 from delphi.evidence.own_call import OwnInputs
 from delphi.evidence.own_model import OwnModel
 from delphi.files import located, read_model
+from delphi.sources.call_table import read_call
 from delphi.sources.model_files import plain, read_own_model
 from delphi.sources.saved import names_a_note
 
@@ -24,6 +25,7 @@ def read_own_inputs(given: Assumptions) -> OwnInputs:
     if names_a_note(given):
         return _of_note(read_model(located(str(given)), NoteData, "note"))
     model = read_own_model(given)
+    read_call(model)
     return OwnInputs(file=model.file, model=_as_json(model.tables))
 
 

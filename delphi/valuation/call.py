@@ -8,6 +8,7 @@ from delphi.evidence.debate import Rating
 from delphi.evidence.fact import Facts
 from delphi.evidence.judgments import Role, Scenario, Topic
 from delphi.evidence.ledger import Ledger
+from delphi.evidence.own_call import DIRECTION
 from delphi.valuation.protocol import BaseMethod
 from delphi.valuation.reruns import Reruns
 from engines.arithmetic import blend, growth, highest, lowest, product, ratio, total
@@ -16,6 +17,7 @@ from engines.rating import paced_band, paced_price, times_apart, unexplained_sha
 
 EXPLAINED_LIMIT = 3.0
 PACE = 1 / 3
+_PACED = "valuation.paced_price"
 RATINGS = {1: Rating.OVERWEIGHT, 0: Rating.EQUAL_WEIGHT, -1: Rating.UNDERWEIGHT}
 
 
@@ -46,6 +48,11 @@ def peers_count(ledger: Ledger, case: str = "dcf") -> bool:
 def direction(facts: Facts, value: str = "valuation.value_per_share") -> int:
     """The call that a value would earn: +1, 0 or −1."""
     return engines.call(facts[value].number, facts["market.price"].number, facts["valuation.band"].number)
+
+
+def side_taken(facts: Facts) -> int:
+    """The direction of the analyst's own rating where there is one, and otherwise the value's."""
+    return int(facts[DIRECTION].number) if DIRECTION in facts else direction(facts)
 
 
 def changes_the_call(facts: Facts, value: str) -> bool:
@@ -100,18 +107,30 @@ def add_targets(ledger: Ledger, is_withheld: bool, scenarios: Sequence[Scenario]
     add_cases(ledger, scenarios)
     if is_withheld:
         return ledger.miss("valuation.target", "the rating is withheld")
-    if not explains_price(ledger.facts):
-        return ledger.miss("valuation.target", "the method does not explain the price, so a point target would mislead")
-    paced = "valuation.paced_price"
-    ledger.compute(paced, paced_price, value="valuation.value_per_share", price="market.price", pace="valuation.pace")
-    _target(ledger, "valuation.target", paced, "valuation.target_upside")
-    ledger.compute(
-        "valuation.total_return", total, add=ledger.present(["valuation.target_upside", "market.dividend_yield"])
-    )
-    for case in ("bear", "bull"):
-        ledger.compute(f"{case}.paced_price", product, factors=[paced, f"{case}.dcf_factor"])
+    if not is_own_call(ledger):
+        add_model_target(ledger, "valuation")
+        add_total_return(ledger)
+    for case in ("bear", "bull") if _PACED in ledger else ():
+        ledger.compute(f"{case}.paced_price", product, factors=[_PACED, f"{case}.dcf_factor"])
         _target(ledger, f"{case}.target", f"{case}.paced_price", f"{case}.upside")
     return None
+
+
+def is_own_call(ledger: Ledger) -> bool:
+    """Whether an analyst's call has been taken in, and with it the targets. Only then is the model's kept apart."""
+    return "model.target" in ledger or "model.target" in ledger.absent
+
+
+def add_model_target(ledger: Ledger, scope: str) -> None:
+    if not explains_price(ledger.facts):
+        return ledger.miss(f"{scope}.target", "the method does not explain the price, so a point target would mislead")
+    ledger.compute(_PACED, paced_price, value="valuation.value_per_share", price="market.price", pace="valuation.pace")
+    return _target(ledger, f"{scope}.target", _PACED, f"{scope}.target_upside")
+
+
+def add_total_return(ledger: Ledger) -> None:
+    if (upside := "valuation.target_upside") in ledger:
+        ledger.compute("valuation.total_return", total, add=ledger.present([upside, "market.dividend_yield"]))
 
 
 class Stress(NamedTuple):
@@ -209,6 +228,6 @@ def _against_the_call(ledger: Ledger, reruns: Reruns, topic: Topic) -> None:
 
 def _adverse_end(ledger: Ledger, scope: str) -> str:
     """Against an equal-weight call either way is adverse, so take the end that lands farther from the price."""
-    if call := direction(ledger.facts):
+    if call := direction(ledger.facts) or side_taken(ledger.facts):
         return "low" if call > 0 else "high"
     return "high" if ledger[f"{scope}.high"] * ledger[f"{scope}.low"] > ledger["market.price"] ** 2 else "low"

@@ -6,7 +6,7 @@ from delphi.evidence.debate import Objection
 from delphi.evidence.fact import Facts, ancestry
 from delphi.evidence.judgments import Scenario, ScenarioDriver, ScenarioSize, Topic, Verdict
 from delphi.evidence.references import Evidence, references
-from delphi.valuation.call import changes_the_call, direction
+from delphi.valuation.call import changes_the_call, side_taken
 from delphi.valuation.scenarios import REVENUE, SIZES, margin_of
 
 # A figure answers an objection only if its id holds one of these words.
@@ -76,7 +76,7 @@ def argues_lower(objection: Objection, facts: Facts) -> bool:
     """Whether it is for a lower value. Against an equal weight, only its rerun or its topic says."""
     if objection.rerun:
         return objection.rerun.endswith(".low")
-    return call > 0 if (call := direction(facts)) else objection.topic not in _UPSIDE
+    return call > 0 if (call := side_taken(facts)) else objection.topic not in _UPSIDE
 
 
 def measured_by(objection: Objection, facts: Facts) -> str:

@@ -74,10 +74,7 @@ def follow_plan(ledger: Ledger, method: BaseMethod, plan: Plan) -> Plan:
 
 def value_company(ledger: Ledger, method: BaseMethod, plan: Plan, views: Sequence[View]) -> str | None:
     """Values and rates the company on the specialists' judgments. Returns why it cannot be rated, if it cannot."""
-    by_role = {view.role: view for view in views}
-    if plan.with_peers:
-        add_comps_weight(ledger, "dcf", by_role)
-    if reason := method.add_base_case(ledger, by_role):
+    if reason := add_base_case(ledger, method, plan, views):
         return reason
     method.add_spreads(ledger)
     add_reruns(ledger, method.reruns(ledger))
@@ -89,6 +86,13 @@ def value_company(ledger: Ledger, method: BaseMethod, plan: Plan, views: Sequenc
         add_rest_of_price(ledger, method.intrinsic)
     add_method_error(ledger, method.measured_as)
     return None
+
+
+def add_base_case(ledger: Ledger, method: BaseMethod, plan: Plan, views: Sequence[View]) -> str | None:
+    by_role = {view.role: view for view in views}
+    if plan.with_peers:
+        add_comps_weight(ledger, "dcf", by_role)
+    return method.add_base_case(ledger, by_role)
 
 
 def add_first_pass(snapshot: Snapshot, ledger: Ledger, method: BaseMethod) -> str | None:

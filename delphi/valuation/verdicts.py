@@ -11,7 +11,7 @@ from delphi.evidence.debate import Conviction, Objection, Rating, Withheld
 from delphi.evidence.fact import Facts
 from delphi.evidence.judgments import Argument, Role, Severity, Stance, Topic, Verdict, View
 from delphi.evidence.references import Evidence
-from delphi.valuation.call import STRESSES, changes_the_call, direction, explains_price
+from delphi.valuation.call import STRESSES, changes_the_call, explains_price, side_taken
 from delphi.valuation.rebuttals import earned
 from delphi.valuation.scenarios import CHANCES
 from engines.rating import ARGUED_POINTS, STRESS_POINTS
@@ -99,7 +99,7 @@ class Scoring(NamedTuple):
         earning = _FIRST_STANCES if self.version == 1 else _STANCES
         stances = {view.role: earning.get(view.stance) for view in self.views if view.claims}
         held = [stances.get(role) for role in self.weights]
-        return engines.base_agreement(direction(self.evidence.facts), held, list(self.weights.values()))
+        return engines.base_agreement(side_taken(self.evidence.facts), held, list(self.weights.values()))
 
     def settle(self, objections: Sequence[Objection]) -> tuple[Objection, ...]:
         return settle(objections, self.evidence, 100.0 if self.version == 1 else self.agreement)

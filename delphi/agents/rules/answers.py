@@ -29,7 +29,7 @@ def keeps_rating(r: Reader, value: float) -> bool:
     return {
         Rating.OVERWEIGHT: value > r["downgrade.value"],
         Rating.UNDERWEIGHT: value < r["upgrade.value"],
-    }.get(r.brief.rating, r["downgrade.value"] <= value <= r["upgrade.value"])
+    }.get(r.brief.model_rating or r.brief.rating, r["downgrade.value"] <= value <= r["upgrade.value"])
 
 
 def from_the_evidence(r: Reader, objection: Objection) -> str:

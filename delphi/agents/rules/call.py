@@ -98,6 +98,8 @@ def rerated(r: Reader, multiple: str) -> list[Trait]:
 
 def worth_title(r: Reader, intrinsic: str, name: str) -> str:
     """Where the methods fall against the price. `name` is what the intrinsic one is called."""
+    if r.brief.model_rating not in (None, r.brief.rating):
+        return f"What the {name} gives"
     own, peers = r[intrinsic] / r["market.price"], r["comps.value_per_share"] / r["market.price"]
     neutral = r.brief.rating is Rating.EQUAL_WEIGHT
     if not r["dcf.comps_weight"] > 0:

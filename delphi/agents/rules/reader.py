@@ -1,6 +1,7 @@
 """How a rule reads the ledger and writes a claim."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypeVar
 
@@ -16,6 +17,8 @@ from delphi.evidence.references import fault_in, references
 Item = TypeVar("Item")
 # Written as `condition and "Words."`, so False where it does not apply.
 Sentence = str | bool
+# The reruns test the model, so where the analyst rates otherwise, the rules say whose rating they mean.
+_OF_THE_RATING = re.compile(r"\b([Tt]he) (rating|call)\b")
 
 
 class Reader:
@@ -46,6 +49,8 @@ class Reader:
     def write(self, title: str, *sentences: Sentence) -> Claim | None:
         """A claim of whichever sentences can be said, so long as one of them cites something."""
         text = " ".join(filter(None, map(self.pick, sentences)))
+        if self.brief.model_rating not in (None, self.brief.rating):
+            text = _OF_THE_RATING.sub(r"\1 model's \2", text).replace("grade.", "grade by the model.")
         cited = self.cited_in(text)
         return Claim(title=title, text=text, citations=cited) if cited else None
 

@@ -7,27 +7,34 @@ from delphi.evidence.claim import Claim
 from delphi.evidence.debate import Rating
 from delphi.evidence.judgments import Condition, Risk, Severity, Synthesis, Topic, watched_in
 
+_OWN_CALL = "The analyst's own call"
 _SPREAD_OF = {"affo_margin": "margin", "rent_growth": "growth"}
 
 
 def synthesise(r: Reader) -> Synthesis:
     if "valuation.band" not in r:
         summary = r.say(
-            "The figures, without a rating",
+            _OWN_CALL if r.brief.model_rating else "The figures, without a rating",
             r.pick("On {ttm.revenue}, {company} reported {ttm.net_income}.", "{company} reported {ttm.revenue}."),
             "The shares carry a {market.cap}.",
         )
         return Synthesis(summary=summary, risks=_risks(r))
     playbook = playbook_for(r)
+    summary = _beside_own_call(r) if r.brief.model_rating else playbook.summary(r)
     if r.brief.rating is Rating.NOT_RATED:
-        return Synthesis(summary=playbook.summary(r), variant_view=playbook.variant_view(r), risks=_risks(r))
+        return Synthesis(summary=summary, variant_view=playbook.variant_view(r), risks=_risks(r))
     return Synthesis(
-        summary=playbook.summary(r),
+        summary=summary,
         thesis=playbook.thesis(r),
         variant_view=playbook.variant_view(r),
         risks=_risks(r),
         conditions=_conditions(r),
     )
+
+
+def _beside_own_call(r: Reader) -> Claim | None:
+    """The conclusion is the analyst's to draw."""
+    return r.write(_OWN_CALL, "The model puts {valuation.value_per_share} against a {market.price}.")
 
 
 def _risks(r: Reader) -> tuple[Risk, ...]:

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from delphi.analysis.capitalisation import LEASES, LIFE
 from delphi.analysis.reported import earlier
-from delphi.analysis.update.basis import SplitBasis, closes, move, rebased, share_basis
+from delphi.analysis.update.basis import SplitBasis, move, rebased, share_basis
 from delphi.analysis.update.causes import Cause, Causes
 from delphi.analysis.update.comparisons import guidance_against, periods_since, results_against
+from delphi.analysis.update.conditions import triggers
 from delphi.analysis.update.drivers import VALUE, split_change, with_own_figures, with_time_passing
 from delphi.analysis.update.estimates import other_revisions, reported, revisions, segment_revisions, trailing_estimate
 from delphi.analysis.update.segments import segment_results
@@ -22,7 +23,7 @@ from delphi.analysis.update.summary import summarised
 from delphi.errors import BadInput
 from delphi.evidence.fact import Fact, Facts
 from delphi.evidence.note import NoteData
-from delphi.evidence.update import Attribution, Byline, Move, Part, Result, Trigger, Update
+from delphi.evidence.update import Attribution, Byline, Move, Part, Result, Update
 from engines import UndefinedValue
 from engines.arithmetic import growth, product, ratio, total
 from engines.forecast import QUARTERS, trailing_forecast
@@ -122,7 +123,7 @@ def _update(old: NoteData, new: NoteData) -> Update:
         call=tuple(_call(old, new, before)),
         quarters=quarters,
         results=results(before, after, quarters) if same_money and quarters and quarters > 0 else (),
-        conditions=tuple(_conditions(old, before, after, basis)),
+        conditions=tuple(triggers(old, after)),
         value_change=change,
         parts=parts,
         remarks=tuple(_remarks(old, new, basis, same_money)),
@@ -130,7 +131,7 @@ def _update(old: NoteData, new: NoteData) -> Update:
         segments=tuple(segment_revisions(before, after, max(quarters or 0, 0))) if same_money else (),
         byline=_byline(new),
         old_desk_rating=(old.call.desk_rating if old.call else old.rating) if new.call else None,
-        beside=tuple(_beside(before, new)),
+        beside=tuple(_beside(old, before, new)),
         reported=tuple(results_against(before, after, periods)),
         segment_results=tuple(segment_results(old, new)) if same_money else (),
         guidance=tuple(guidance_against(before, after)) if same_money else (),
@@ -146,19 +147,18 @@ def _byline(note: NoteData) -> Byline:
     return Byline(origin=note.origin, mind=note.usage.mind, **own)
 
 
-def _beside(before: Facts, new: NoteData) -> Iterator[Move]:
+def _beside(old: NoteData, before: Facts, new: NoteData) -> Iterator[Move]:
     if (upside := "valuation.target_upside") in before or upside in new.facts:
         yield move(upside, before, new.facts)
     for fact_id in (VALUE, _TARGET) if new.call else ():
-        sides = [{fact_id: fact} if (fact := desks(side, fact_id)) else {} for side in (before, new.facts)]
+        sides = [_desks(note, facts, fact_id) for note, facts in ((old, before), (new, new.facts))]
         if any(sides):
             yield move(fact_id, *sides).model_copy(update={"fact": f"desk.{fact_id}"})
 
 
-def desks(facts: Facts, fact_id: str) -> Fact | None:
-    """The desk's own figure, which a note leaves out where it is the same as the analyst's."""
-    fact = facts.get(f"desk.{fact_id}") or facts.get(fact_id)
-    return None if fact is None or fact.is_override else fact
+def _desks(note: NoteData, facts: Facts, fact_id: str) -> Facts:
+    """The desk's own figure, if it has one, under the plain id."""
+    return {fact_id: facts[held]} if (held := note.desk_id(fact_id)) else {}
 
 
 def _call(old: NoteData, new: NoteData, before: Facts) -> Iterator[Move]:
@@ -168,23 +168,6 @@ def _call(old: NoteData, new: NoteData, before: Facts) -> Iterator[Move]:
     scores = [note.conviction.score if note.conviction else None for note in (old, new)]
     if old.conviction or new.conviction:
         yield Move(fact="conviction", label="conviction", unit="count", old=scores[0], new=scores[1])
-
-
-def _conditions(old: NoteData, before: Facts, after: Facts, basis: SplitBasis) -> Iterator[Trigger]:
-    since = sorted((day, close) for day, close in closes(after).items() if day > old.as_of)
-    for condition in old.synthesis.conditions:
-        watched, level = move(condition.fact, before, after), before[condition.threshold].number
-        sign = 1 if level > before[condition.fact].number else -1
-        comparable = basis.is_known or condition.fact != _PRICE
-        beyond = (day for day, close in since if sign * (close - level) >= 0)
-        yield Trigger(
-            change=condition.threshold.partition(".")[0],
-            watched=watched,
-            side="above" if sign > 0 else "below",
-            threshold=level,
-            met=sign * (watched.new - level) >= 0 if comparable and watched.new is not None else None,
-            touched=next(beyond, None) if comparable and condition.fact == _PRICE else None,
-        )
 
 
 def _parts(

@@ -102,11 +102,12 @@ def rerun_of(writer: NoteWriter, objection: Objection) -> Text:
     if objection.sides_with(writer.note.debated_rating):
         moves = f"Our value moves from {{valuation.value_per_share}} to {{{objection.rerun}}}."
         return writer.say(moves, "That is the way that the rating points, so it costs no conviction.")
-    level = writer.note.rating is Rating.EQUAL_WEIGHT
+    level = writer.note.model_rating is Rating.EQUAL_WEIGHT
     closes = f"{{{objection.rerun.rpartition('.')[0]}.closes}}"
     moves = f"Our value moves from {{valuation.value_per_share}} to {{{objection.rerun}}}"
     effect = f"crosses {closes} of the rating band" if level else f"closes {closes} of the gap to the price"
-    return writer.say([f"{moves}, which {effect}{' and changes the rating' if objection.flips else ''}.", f"{moves}."])
+    change = f" and changes the {'model’s ' * bool(writer.note.call)}rating"
+    return writer.say([f"{moves}, which {effect}{change if objection.flips else ''}.", f"{moves}."])
 
 
 def scenario_of(writer: NoteWriter, scenario: Scenario) -> Text:
@@ -187,7 +188,7 @@ def _asked(writer: NoteWriter, call: ToolCall) -> Text:
 
 
 def waterfall(writer: NoteWriter) -> Exhibit | None:
-    if not writer.note.debated_conviction:
+    if not writer.note.debated_conviction or not writer.note.objections:
         return None
     steps = list(_steps(writer))
     base, score = writer.stored(f"{writer.scored}.base"), writer.stored(f"{writer.scored}.score")

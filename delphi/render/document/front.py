@@ -1,16 +1,21 @@
 """The first screen: the call, the estimates, the reason, and the main doubt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from typing import TYPE_CHECKING
 
 from delphi.evidence.debate import Rating
 from delphi.evidence.judgments import Verdict
+from delphi.evidence.own_call import is_of_the_call
 from delphi.render.document import debate, estimates, provenance
 from delphi.render.document.blocks import Exhibit, ListItem, Row, ShownFigure, TableBlock, Text, joined
 from delphi.render.document.parts import what_the_rest_buys
 from delphi.render.document.sections import built_in_table, table
 from delphi.render.document.writer import NoteWriter
 from delphi.render.words import from_code, long_date, sentence_case
+
+if TYPE_CHECKING:
+    from delphi.render.document.own_call import OwnFront
 
 _ORIGINS = {"fixture": " · bundled fixture", "files": " · the user's own files", "vendor": " · the user's data vendor"}
 _WATCHED = {
@@ -63,6 +68,7 @@ class Front:
     doubt: ListItem | None
     doubt_cost: Text
     conditions: TableBlock | None
+    own: "OwnFront | None" = None
 
 
 def dateline(as_of: date, origin: str) -> str:
@@ -70,6 +76,18 @@ def dateline(as_of: date, origin: str) -> str:
 
 
 def front(writer: NoteWriter) -> Front:
+    """An analyst's own call takes the headline and the thesis. The desk's points then have a section of their own."""
+    desks, note = _desks_front(writer), writer.note
+    if note.call is None:
+        return desks
+    from delphi.render.document.own_call import own_front
+
+    own = own_front(writer, note.call)
+    lede = ((own.whose,), *(desks.lede[:1] if note.not_rated_because else ()))
+    return replace(desks, headline=own.headline, lede=lede, basis=own.basis, thesis=(), own=own)
+
+
+def _desks_front(writer: NoteWriter) -> Front:
     note, story = writer.note, writer.note.synthesis
     lede = [(f"Not rated. {note.not_rated_because}",)] if note.not_rated_because else []
     call, cases, priced_in = (table(writer, built_in_table(name)) for name in ("call", "cases", "priced_in"))
@@ -95,14 +113,14 @@ def front(writer: NoteWriter) -> Front:
 def _warnings(writer: NoteWriter) -> tuple[Text, ...]:
     note = writer.note
     warnings: list[Text] = [(gap.reason,) for gap in note.gaps if gap.warning and gap.reason != note.not_rated_because]
-    if overrides := sorted(
-        provenance.assumptions(note, "override"), key=lambda fact_id: not fact_id.startswith(_DRIVERS)
-    ):
+    of_the_model = (fact_id for fact_id in provenance.assumptions(note, "override") if not is_of_the_call(fact_id))
+    if overrides := sorted(of_the_model, key=lambda fact_id: not fact_id.startswith(_DRIVERS)):
         named = ((f"{writer.facts[fact_id].label} ", writer.figure(fact_id)) for fact_id in overrides[:_MOST_OVERRIDES])
         more = ", and others listed under assumptions" if overrides[_MOST_OVERRIDES:] else ""
         warnings.append(("Set by the user: ", *joined(named, ", "), f"{more}."))
     if note.conviction and note.conviction.score < _LOW_CONVICTION and note.rating is not Rating.EQUAL_WEIGHT:
-        warnings.append(("Conviction this low is no reason to act on the rating.",))
+        low = "Conviction this low is no reason to act on the rating."
+        warnings.append(("The desk’s debate leaves little conviction in this rating." if note.call else low,))
     if note.conviction and "valuation.target" in note.absent:
         warnings.append((f"No target: {note.absent['valuation.target']}.",))
     return tuple(warnings)
@@ -163,4 +181,5 @@ def _conditions(writer: NoteWriter) -> TableBlock | None:
         ["{?dcf.comps_weight}Each level taken alone, with the peer-based value unchanged.", "Each level taken alone."]
     )
     columns = ("Now", *map(from_code, changes))
-    return TableBlock("conditions", "What would change the call", columns, tuple(rows), note)
+    changed = "model’s rating" if writer.note.call else "call"
+    return TableBlock("conditions", f"What would change the {changed}", columns, tuple(rows), note)

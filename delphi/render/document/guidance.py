@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from delphi.evidence.own_call import is_of_the_call
 from delphi.render.document.blocks import Row, TableBlock, Text, joined
 from delphi.render.document.writer import NoteWriter
 
@@ -100,7 +101,7 @@ def _why_outside(writer: NoteWriter, scope: str, metric: str) -> Text:
             "we count and the company’s adjusted figures may not.",
         ]
     if why := writer.say([wording for wording in wordings if wording]):
-        is_set = any(fact.is_override for fact in writer.facts.values())
+        is_set = any(fact.is_override and not is_of_the_call(key) for key, fact in writer.facts.items())
         return joined([why, ("Your settings come after that.",) * is_set])
     unweighed = f"{period}.weighed_revenue" if metric.startswith("revenue") else f"{period}.margin_path"
     usual = "our figure is built from the valuation’s own drivers, and this guidance is not one of them"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from delphi.evidence.effects import effect_id, effects_in
 from delphi.evidence.glossary import is_built_in
 from delphi.evidence.note import NoteData
+from delphi.evidence.own_call import DIRECTION
 from delphi.evidence.parts import set_by_segment
 from delphi.render.authorship import is_by_rules
 from delphi.render.citations import filing_url
@@ -27,7 +28,7 @@ from delphi.text import listed
 
 _YEARS_SHOWN = 5
 _BOUNDS = (".floor", ".ceiling")
-_MECHANICS = ("constant", "default", "error", "fit", "grid", "past", "simulation", "stress")
+_MECHANICS = ("call", "constant", "default", "desk", "error", "fit", "grid", "past", "simulation", "stress")
 _KINDS = {"override": "Set by the user", "judgment": "From the desk's judgments", "default": "Defaults"}
 # The figures whose absence a reader would ask about.
 _EXPECTED = {
@@ -79,6 +80,7 @@ def assumptions(note: NoteData, kind: str) -> list[str]:
         fact_id
         for fact_id, fact in note.facts.items()
         if fact.assumption
+        and fact_id != DIRECTION
         and fact.assumption.kind == kind
         and (kind == "override" or not (fact_id.endswith(_BOUNDS) or _is_mechanics(fact_id) or fact_id in unused))
     ]

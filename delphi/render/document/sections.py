@@ -154,12 +154,20 @@ def past_notes(writer: NoteWriter) -> Iterator[Block]:
         yield from history.blocks(writer, writer.note.history)
 
 
+def desk_reading(writer: NoteWriter) -> Iterator[Block]:
+    if writer.note.call:
+        from delphi.render.document import own_call
+
+        yield from own_call.desk_reading(writer)
+
+
 _SHAPES = {"ids": _by_ids, "years": _by_years, "forecast": _by_forecast, "peers": _by_peers}
 _BUILDERS: dict[str, Builder] = {
     **{f"{role.lower()}_view": partial(debate.view, role=role) for role in Role},
     **{
         builder.__name__: builder
         for builder in (
+            desk_reading,
             *(profile.overview, profile.last_quarter, profile.catalysts),
             *(debate.added_views, debate.risks),
             *(

@@ -43,6 +43,7 @@ class Cell:
     is_input: bool = False
     span: int = 1
     link: str | None = None
+    is_whole: bool = False  # The analyst's own words are never cut short, as a source's are.
 
 
 BLANK = Cell()

@@ -46,7 +46,7 @@ class Model:
         self._asked: dict[str, None] = {}
         self._names = {"rating", "check", *(name for names in _NAMES.values() for name in names)}
         self._translated: dict[str, list[str] | None] = {}
-        method = None if note.debated_rating is Rating.NOT_RATED else note.valued_by
+        method = None if note.model_rating is Rating.NOT_RATED else note.valued_by
         self.intrinsic = method.intrinsic if method else ""
         self.kernel = self._kernel(method.family) if method and not method.built_in else None
         self.unused = method.unused(note.facts) if method else set()

@@ -1,10 +1,18 @@
 """The first sheet: the call as the workbook now has it, beside the call as it was published."""
 
+from typing import TYPE_CHECKING
+
 from delphi.render.authorship import byline
+from delphi.render.document.blocks import TableBlock, plain
+from delphi.render.document.front import front
+from delphi.render.document.writer import NoteWriter
 from delphi.render.words import long_date, sentence_case
 from delphi.render.workbook.cells import Cell, Look, Sheet, column_title, ref
 from delphi.render.workbook.model import ALL_HOLD, Model
 from delphi.render.workbook.schedule import Entry, Schedule, sections
+
+if TYPE_CHECKING:
+    from delphi.render.document.own_call import OwnFront
 
 _VALUE, _PRICE, _BAND = map(ref, ("valuation.value_per_share", "market.price", "valuation.band"))
 _RATING = (
@@ -42,6 +50,8 @@ def summary(model: Model, house: str) -> Sheet:
         sheet.add(Cell("Rating", look=Look.TOTAL), Cell(note.rating.value, names=("rating",), look=Look.VERDICT))
         sheet.paragraph(note.not_rated_because or "", Look.PLAIN)
         Schedule(model, sheet).add("Price and shares", [Entry("market.price"), Entry("market.shares")])
+    if own := note.call and front(NoteWriter(note)).own:
+        _add_own_call(own, sheet)
     warnings = [gap.reason for gap in note.gaps if gap.warning and gap.reason != note.not_rated_because]
     findings = [str(finding) for report in note.audits[-1:] for finding in report.findings]
     for title, texts in (("Warnings", warnings), ("What the audit found", findings)):
@@ -50,7 +60,7 @@ def summary(model: Model, house: str) -> Sheet:
         for text in texts:
             sheet.paragraph(text, Look.WARNING)
     sheet.add()
-    sheet.paragraph(f"{byline(note.usage, note)} {_WORDS}", Look.PLAIN)
+    sheet.paragraph(f"{byline(note.usage, note)} {'' if note.call else _WORDS}".strip(), Look.PLAIN)
     if model.homes:
         _add_guide(model, sheet)
     sheet.add()
@@ -65,6 +75,10 @@ def _add_call(model: Model, sheet: Sheet) -> None:
             rating = Cell(model.note.rating.value, names=("rating",), look=Look.VERDICT)
             sheet.add(Cell("Rating", look=Look.TOTAL), rating, Cell(model.note.rating.value, look=Look.VERDICT))
             sheet.paragraph(model.note.not_rated_because or "", Look.PLAIN)
+        elif not number and model.note.call and model.note.call.rating:
+            rating = Cell(model.note.rating.value, names=("rating",), look=Look.VERDICT)
+            sheet.add(Cell("Analyst’s rating", look=Look.TOTAL), rating, Cell(rating.value, look=Look.VERDICT))
+            sheet.add(Cell("Model’s rating"), model.computed(_RATING), Cell(model.note.model_rating.value))
         elif not number:
             live = model.computed(_RATING, names=("rating",), look=Look.VERDICT)
             sheet.add(Cell("Rating", look=Look.TOTAL), live, Cell(model.note.rating.value, look=Look.VERDICT))
@@ -85,6 +99,26 @@ def _add_call(model: Model, sheet: Sheet) -> None:
                 f"IF(ISNUMBER({_VALUE}),{found},{_NO_VALUE})", names=("check",), look=Look.TOTAL, span=4
             )
             sheet.add(Cell("Check", look=Look.TOTAL), check)
+
+
+def _add_own_call(own: "OwnFront", sheet: Sheet) -> None:
+    """As it was published. No cell follows from it."""
+
+    def add(text: str) -> None:
+        sheet.add(Cell(text, span=len(sheet.widths), is_whole=True))
+
+    sheet.heading("The analyst’s own call")
+    for text in (own.headline, f"{own.whose} {plain(own.basis)}", *map(plain, own.thesis)):
+        add(text)
+    for block in own.blocks:
+        if isinstance(block, TableBlock):
+            sheet.heading(block.title, *map(column_title, block.columns))
+            for row in block.rows:
+                sheet.add(Cell(row.label), *(Cell(plain(cell), unit="text") for cell in row.cells))
+        else:
+            sheet.heading(block.title)
+            for point in block.points:
+                add(": ".join(filter(None, [point.title, plain(point.text)])))
 
 
 def _add_guide(model: Model, sheet: Sheet) -> None:

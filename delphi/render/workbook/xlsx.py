@@ -12,6 +12,8 @@ from delphi.render.workbook.results import results
 from delphi.render.workbook.units import NUMBER_FORMATS
 
 MAX_TEXT = 1000
+# Excel's own limits, in characters and points.
+_LONGEST_CELL, _TALLEST_ROW = 32_766, 409
 # Excel refuses a header or footer of over 255 characters, and each ampersand is written twice.
 _MAX_FOOTER = 50
 _LINE_HEIGHT, _TITLE_HEIGHT = 11.5, 22
@@ -84,7 +86,7 @@ class _Writer:
         elif isinstance(cell.value, float):
             page.write_number(row, column, cell.value, look)
         elif cell.value:
-            page.write_string(row, column, _printable(cell.value), look)
+            page.write_string(row, column, _printable(cell.value, cell.is_whole), look)
         else:
             page.write_blank(row, column, None, look)
         for name in cell.names:
@@ -156,8 +158,8 @@ def _height(sheet: Sheet, cells: Sequence[Cell]) -> float:
     for column, cell in enumerate(cells):
         if wraps(cell):
             room = sum(sheet.widths[column : column + cell.span]) * _CHARACTERS_A_WIDTH.get(cell.look, 1.1)
-            lines = max(lines, math.ceil(min(len(str(cell.value)), MAX_TEXT) / room))
-    return 3 + lines * _LINE_HEIGHT
+            lines = max(lines, math.ceil(len(_printable(str(cell.value), cell.is_whole)) / room))
+    return min(3 + lines * _LINE_HEIGHT, _TALLEST_ROW)
 
 
 def _address(place: Place, fixed: str = "") -> str:
@@ -166,7 +168,9 @@ def _address(place: Place, fixed: str = "") -> str:
     return f"{fixed}{xl_col_to_name(place.column)}{fixed}{place.row + 1}"
 
 
-def _printable(text: str) -> str:
-    shown = "".join(character if character.isprintable() else " " for character in text[:MAX_TEXT])
+def _printable(text: str, is_whole: bool = False) -> str:
+    shown = "".join(
+        character if character.isprintable() else " " for character in text[: _LONGEST_CELL if is_whole else MAX_TEXT]
+    )
     # XlsxWriter takes a string inside these tags for ready-made XML.
     return f"{shown} " if shown.startswith("<r>") else shown

@@ -51,6 +51,8 @@ def adopt(model: OwnModel, snapshot: Snapshot, overrides: Mapping[str, float]) -
     """The snapshot with the file's warnings, and the file's overrides beneath those set by hand."""
     method = method_for(snapshot.company)
     _require_same_company(model, snapshot, method.family)
+    if not model.has_figures:
+        return snapshot, overrides
     settings, snapshot = _settings(model), _on_the_files_basis(model, snapshot)
     desk = stages.reported_facts(snapshot, {**settings, **overrides})
     is_complete = not lacking(model)
@@ -116,7 +118,7 @@ def _require_same_company(model: OwnModel, snapshot: Snapshot, family: str) -> N
         )
     elif model.currency not in (None, currency):
         problem = f"is in {model.currency}, but {ticker} reports in {currency}. Restate the file in {currency}."
-    elif model.method != suited:
+    elif model.method != suited and model.has_figures:
         problem = f'is of the method "{model.method}", but a note values {ticker} by "{suited}". '
         problem += f"Start from 'delphi assumptions {ticker} --out FILE'."
     else:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from datetime import date
 
 from delphi.errors import BadInput
+from delphi.evidence.model_keys import key_name
 from delphi.evidence.own_call import OwnInputs
 from delphi.evidence.snapshot import Snapshot
 from delphi.sources.prices.splits import split_behind
@@ -24,7 +25,7 @@ def carried(inputs: OwnInputs, snapshot: Snapshot) -> OwnInputs:
             f"The assumptions are those of a note of {inputs.as_of}, after this note's date of {today}, so they may "
             "hold what was not yet known. Give a later --as-of, or an earlier note."
         )
-    stamp = {"ticker": ticker, "as_of": today, "close": _close_on(snapshot, today)}
+    stamp = {"ticker": ticker, "as_of": today, "close": close_on(snapshot, today)}
     if inputs.as_of in (None, today):
         return inputs.model_copy(update=stamp)
     overrides = {name: value for name, value in inputs.overrides.items() if name != "price"}
@@ -36,12 +37,19 @@ def carried(inputs: OwnInputs, snapshot: Snapshot) -> OwnInputs:
 
 def _split_since(inputs: OwnInputs, snapshot: Snapshot) -> float:
     """A snapshot holds past closes on its own day's basis, so the close that the inputs recorded shows any split."""
-    restated = _close_on(snapshot, inputs.as_of or snapshot.as_of)
+    restated = close_on(snapshot, inputs.as_of or snapshot.as_of)
     if not inputs.close or not restated or math.isclose(inputs.close, restated, rel_tol=_SAME_BASIS):
         return 1.0
-    return float(split_behind(inputs.close / restated) or 1)
+    split = split_behind(inputs.close / restated)
+    if split is None and "call" in map(key_name, inputs.model):
+        raise BadInput(
+            f"Past prices of {inputs.ticker} have been divided by {inputs.close / restated:.3f} since the note of "
+            f"{inputs.as_of}, as after a spin-off, so its call is on another business. Write it out with "
+            "'delphi assumptions NOTE.json --out FILE', restate it, and give that file."
+        )
+    return float(split or 1)
 
 
-def _close_on(snapshot: Snapshot, day: date) -> float | None:
+def close_on(snapshot: Snapshot, day: date) -> float | None:
     history = snapshot.market.history if snapshot.market else None
     return history.closes[at - 1] if history and (at := bisect_right(history.dates, day)) else None
