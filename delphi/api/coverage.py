@@ -16,7 +16,7 @@ from delphi.evidence.frozen import Frozen
 from delphi.files import Location, located, read_model, write_all
 from delphi.hashing import fingerprint
 from delphi.installation import home
-from delphi.portfolio.coverage.folder import note_files
+from delphi.portfolio.coverage.folder import note_files, notes_folder
 from delphi.portfolio.coverage.result import CoverageData, CoveredCompany
 from delphi.portfolio.coverage.watch import Watch
 from delphi.public import public
@@ -123,9 +123,7 @@ def coverage(
     >>> [(company.ticker, company.alerts) for company in delphi.coverage("notes").companies]
     [('NVDA', ())]
     """
-    place = located(folder)
-    if isinstance(place, Path) and not (os.path.isdir(place) and os.access(place, os.R_OK | os.X_OK)):  # noqa: PTH112
-        raise BadInput(f"{place} is not a folder that can be read. Give the one that delphi note writes into.")
+    place = notes_folder(folder)
     refresher = Refresher(place, house, journal, data=data, live=live, source=source, as_of=as_of, **models)
     loader, day = refresher.request.loader, refresher.request.as_of
     # A wrong source stops the run, rather than fail for each company in turn.

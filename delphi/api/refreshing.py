@@ -21,7 +21,8 @@ from delphi.evidence.usage import RULES
 from delphi.files import Location, read_bytes
 from delphi.files.authorship import EditState, authorship
 from delphi.files.places import is_taken
-from delphi.portfolio.coverage.prices import PRICE, TARGET, VALUE, model_rating
+from delphi.portfolio.coverage.conditions import desk_condition_alerts, own_condition_alerts
+from delphi.portfolio.coverage.prices import PRICE, TARGET, VALUE
 from delphi.portfolio.coverage.result import Alert, AlertKind, CoveredCompany, RefreshedNote
 from delphi.portfolio.coverage.watch import failure
 from delphi.render.house import House
@@ -48,7 +49,10 @@ class Refresher:
             new, earlier = self._replace(old, entry.file, entry.as_of)
         except DelphiError as error:
             return entry.with_alerts(failure(error, AlertKind.NOT_REFRESHED, f"The note was left as it is. {error}"))
-        alerts, update = [], None
+        # The new note has figures that a snapshot lacks, so it settles the reminders.
+        has_results, update = any(alert.kind is AlertKind.RESULTS for alert in entry.alerts), None
+        alerts = [alert for alert in entry.alerts if alert.kind is not AlertKind.REMINDER]
+        alerts += [*own_condition_alerts(old, new.facts, has_results), *desk_condition_alerts(old, new)]
         try:
             written = diff(old, new).save(self._folder, house=self._house)
             update = next(place.name for place in written if place.name.endswith(".html"))
@@ -58,7 +62,8 @@ class Refresher:
             log.warning(warning)
         value, target = (new.facts[key].number if key in new.facts else None for key in (VALUE, TARGET))
         made = RefreshedNote(rating=new.rating, value=value, target=target, earlier=earlier, update=update)
-        return entry.with_alerts(*alerts, refreshed=made, rating_now=model_rating(new))
+        rating = new.call.model_rating if new.call else new.rating
+        return entry.model_copy(update={"alerts": ()}).with_alerts(*alerts, refreshed=made, rating_now=rating)
 
     def _replace(self, old: Note, file: str, as_of: date | None) -> tuple[Note, str | None]:
         """The new note, and where the old one's JSON went."""

@@ -21,11 +21,11 @@ _INSTRUCTIONS = (
 
 class AssistantServer(MCPServer[None]):
     def __init__(self, tools: AssistantTools) -> None:
-        instructions = _INSTRUCTIONS.format(source=tools.coverage)
+        instructions = _INSTRUCTIONS.format(source=tools.reach)
         super().__init__("delphi", instructions=instructions, version=str(delphi.__version__), log_level=None)
         hints = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=tools.live)
         self._parameters: dict[str, list[str]] = {}
-        for tool in (tools.research_note, tools.company_facts, tools.fact_lineage, tools.valuation):
+        for tool in tools.offered:
             self.add_tool(tool, description=inspect.getdoc(tool), annotations=hints)
             self._parameters[tool.__name__] = list(inspect.signature(tool).parameters)
 

@@ -1,21 +1,40 @@
 """What an assistant may ask. The methods' signatures and docstrings are what it reads."""
 
+import json
 import logging
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from functools import lru_cache
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from delphi.analysis.overrides import OVERRIDABLE
+from delphi.api.coverage import coverage
 from delphi.api.desk import research
 from delphi.api.notes import Note
+from delphi.api.updates import diff, preview
+from delphi.desk.earlier_files import earlier_notes
 from delphi.errors import AuditFailed, BadInput
 from delphi.evidence.fact import Facts
+from delphi.evidence.note import NoteData
+from delphi.files import Location, stamp
+from delphi.files.places import is_taken
+from delphi.portfolio.coverage.folder import audited_note, notes_folder
+from delphi.portfolio.coverage.result import CoverageData
 from delphi.render import briefing
-from delphi.render.briefing import MOST_FIGURES, BriefHeading, Briefing, BriefLineage, BriefValuation, FactSheet
+from delphi.render.briefing import (
+    MOST_FIGURES,
+    BriefBulletin,
+    BriefHeading,
+    BriefHistory,
+    Briefing,
+    BriefLineage,
+    BriefValuation,
+    BriefWorkbook,
+    FactSheet,
+)
 from delphi.sources.loader import Loader
 from delphi.sources.saved import fixture_tickers, names_a_file
 from delphi.sources.tickers import normalise_ticker
@@ -32,6 +51,15 @@ Overrides = Annotated[
     dict[str, float | str] | None,
     Field(description=f"The user's own assumptions, with a rate as 0.09 or '9%'. The names: {', '.join(OVERRIDABLE)}"),
 ]
+Assumptions = Annotated[
+    dict[str, JsonValue] | Literal["note", "workbook"] | None,
+    Field(
+        description='The analyst\'s own view: "note" for that in their saved note, "workbook" for its workbook with '
+        "their edits, or the tables of a model file, in their words and never yours, such as "
+        '{"call": {"rating": "overweight", "target": 240, "thesis": ["A paragraph."], "conditions": [{"text": "Sales '
+        'stall.", "fact": "q.revenue", "below": 6e10}]}, "estimates": {"FY2027": {"growth": "40%"}}}'
+    ),
+]
 Selection = Annotated[
     list[Annotated[str, Field(max_length=100)]] | None,
     Field(
@@ -43,42 +71,107 @@ Selection = Annotated[
 
 
 class _NoteRequest(NamedTuple):
-    """`today` is there so that a live note is not served again tomorrow."""
+    """`assumptions` are JSON. With `today` and the `stamp` of the notes' folder, nothing is served once out of date."""
 
     ticker: str
     as_of: date | None
     overrides: tuple[tuple[str, float | str], ...]
     peers: tuple[str, ...] | None
+    assumptions: str
     today: date
+    stamp: str
 
 
 class AssistantTools:
-    """The source and the latest date are the server's. No argument can name a file, a host or a model."""
+    """The source, the latest date and the folder of notes are the server's.
 
-    def __init__(self, data: str | None, live: bool, latest: date | None) -> None:
+    No argument can name a file, a host or a model, and no tool writes.
+    """
+
+    def __init__(self, data: str | None, live: bool, latest: date | None, notes: str | None = None) -> None:
         self.live, self._data, self._latest = live, data, latest
         # A wrong source stops the server as it starts. Each call reads afresh, since a server runs for days.
         _ = Loader(data=data, live=live).store
+        self._notes = None if notes is None else notes_folder(notes)
         self._lock = threading.Lock()
         self._researched = lru_cache(_NOTES_KEPT)(self._research)
 
     @property
-    def coverage(self) -> str:
+    def reach(self) -> str:
+        """What this server can read, for its instructions."""
+        source = f"has only the bundled sample, of one past date: {', '.join(fixture_tickers())}"
         if self.live or self._data is not None:
-            return f"This server reads {'the live services' if self.live else 'a folder of saved data'}."
-        return f"This server has only the bundled sample, of one past date: {', '.join(fixture_tickers())}."
+            source = f"reads {'the live services' if self.live else 'a folder of saved data'}"
+        return f"This server {source}. It {'reads the' if self._notes else 'has no'} folder of the analyst's notes."
+
+    @property
+    def offered(self) -> tuple[Callable[..., object], ...]:
+        on_a_note = (self.research_note, self.company_facts, self.fact_lineage, self.valuation, self.edited_workbook)
+        return (*on_a_note, self.earnings_preview, self.earnings_update, self.call_history, self.coverage)
 
     def research_note(
-        self, ticker: Ticker, as_of: Day = None, overrides: Overrides = None, peers: Peers = None
+        self,
+        ticker: Ticker,
+        as_of: Day = None,
+        overrides: Overrides = None,
+        peers: Peers = None,
+        assumptions: Assumptions = None,
     ) -> Briefing:
-        """An audited research note in brief: rating, value, target, conviction, thesis, risks and objections."""
-        return briefing.briefing(self._note(self._request(ticker, as_of, overrides, peers)))
+        """An audited research note in brief: rating, value, target, conviction, thesis, risks and objections.
+
+        With assumptions, the call is the analyst's own, and the objections are to it.
+        """
+        return briefing.briefing(self._note(self._request(ticker, as_of, overrides, peers, assumptions)))
 
     def valuation(
-        self, ticker: Ticker, as_of: Day = None, overrides: Overrides = None, peers: Peers = None
+        self,
+        ticker: Ticker,
+        as_of: Day = None,
+        overrides: Overrides = None,
+        peers: Peers = None,
+        assumptions: Assumptions = None,
     ) -> BriefValuation:
         """What a share is worth, its drivers and range, and what the price implies. Overrides ask "what if"."""
-        return briefing.valuation(self._note(self._request(ticker, as_of, overrides, peers)))
+        return briefing.valuation(self._note(self._request(ticker, as_of, overrides, peers, assumptions)))
+
+    def edited_workbook(self, ticker: Ticker, as_of: Day = None) -> BriefWorkbook:
+        """The cells that the analyst changed in the workbook beside their note, and the valuation that those give."""
+        return briefing.workbook(self._note(self._request(ticker, as_of, assumptions="workbook")))
+
+    def earnings_preview(self, ticker: Ticker, as_of: Day = None, assumptions: Assumptions = None) -> BriefBulletin:
+        """Before results: what we expect, against consensus and guidance, and what would move the call."""
+        note = self._note(self._request(ticker, as_of, assumptions=assumptions))
+        return briefing.bulletin(note, preview(note).to_markdown())
+
+    def earnings_update(
+        self,
+        ticker: Ticker,
+        since: Annotated[date | None, Field(description="The old note's date. By default, the last saved one")] = None,
+        as_of: Day = None,
+        assumptions: Assumptions = None,
+    ) -> BriefBulletin:
+        """After results: how they compare, the old and new estimates, why the value moved, and if the thesis holds.
+
+        With no since, the analyst's last saved note is set against a new one on their own view.
+        """
+        new = self._note(self._request(ticker, as_of, assumptions=assumptions or (None if since else "note")))
+        old: NoteData
+        if since:
+            old = self._note(self._request(ticker, since, assumptions=assumptions))
+        elif found := earlier_notes([self._folder], new.ticker, new.as_of):
+            old = found[0][1] if isinstance(found[0][1], NoteData) else audited_note(found[0][1])
+        else:
+            raise BadInput(f"No saved note on {new.ticker} is from before {new.as_of}. Give since, an earlier date.")
+        return briefing.bulletin(new, diff(Note._of(old), new).to_markdown())
+
+    def call_history(self, ticker: Ticker, as_of: Day = None) -> BriefHistory:
+        """The saved notes' ratings and targets against the price, and their estimates against results."""
+        _ = self._folder
+        return briefing.history(self._note(self._request(ticker, as_of)))
+
+    def coverage(self, as_of: Day = None) -> CoverageData:
+        """What has happened since each of the analyst's saved notes, the most urgent first. Start a week here."""
+        return coverage(self._folder, data=self._data, live=self.live, as_of=self._day(as_of))
 
     def company_facts(
         self,
@@ -87,9 +180,10 @@ class AssistantTools:
         as_of: Day = None,
         overrides: Overrides = None,
         peers: Peers = None,
+        assumptions: Assumptions = None,
     ) -> FactSheet:
         """Reported, market and valuation figures by id, as they were knowable on the day."""
-        head, facts, absent = self._ledger(self._request(ticker, as_of, overrides, peers), select or ())
+        head, facts, absent = self._ledger(self._request(ticker, as_of, overrides, peers, assumptions), select or ())
         found = {name: _selected(facts, name) for name in select or _USUAL}
         chosen = list(dict.fromkeys(fact_id for ids in found.values() for fact_id in ids))
         if select and len(chosen) > MOST_FIGURES:
@@ -110,30 +204,48 @@ class AssistantTools:
         as_of: Day = None,
         overrides: Overrides = None,
         peers: Peers = None,
+        assumptions: Assumptions = None,
     ) -> BriefLineage:
         """Where a figure comes from: its formula and inputs, down to filings and stated assumptions.
 
-        Give the same as_of, overrides and peers as the call that gave the figure.
+        Give the same as_of, overrides, peers and assumptions as the call that gave the figure.
         """
-        request = self._request(ticker, as_of, overrides, peers)
+        request = self._request(ticker, as_of, overrides, peers, assumptions)
         head, facts, _ = self._ledger(request, [fact_id])
         if fact_id not in facts:
             self._note(request).explain(fact_id)  # Raises, with the reason or the nearest ids.
         return briefing.lineage(head, facts, fact_id, depth)
 
-    def _request(self, ticker: str, as_of: date | None, overrides: Overrides, peers: Peers) -> _NoteRequest:
+    @property
+    def _folder(self) -> Location:
+        if self._notes is None:
+            raise BadInput("This server has no folder of notes. Start it with delphi mcp --notes DIR.")
+        return self._notes
+
+    def _day(self, as_of: date | None) -> date | None:
         if as_of and self._latest and as_of > self._latest:
             raise BadInput(f"This server hides all after {self._latest}. Ask for that date or an earlier one.")
-        symbol = normalise_ticker(ticker)
+        return as_of or self._latest
+
+    def _request(
+        self,
+        ticker: str,
+        as_of: date | None,
+        overrides: Overrides = None,
+        peers: Peers = None,
+        assumptions: Assumptions = None,
+    ) -> _NoteRequest:
+        day, symbol = self._day(as_of), normalise_ticker(ticker)
         if names_a_file(symbol):
             raise BadInput(f"{symbol} is the name of a file where the server runs. Start the server in another folder.")
         named = None if peers is None else tuple(map(normalise_ticker, peers))
         settings = tuple(sorted((overrides or {}).items()))
-        return _NoteRequest(symbol, as_of or self._latest, settings, named, datetime.now(UTC).date())
+        saved = stamp(self._notes) if self._notes else ""
+        return _NoteRequest(symbol, day, settings, named, json.dumps(assumptions), datetime.now(UTC).date(), saved)
 
     def _ledger(self, request: _NoteRequest, wanted: Sequence[str]) -> tuple[BriefHeading, Facts, Mapping[str, str]]:
         """The reported figures need no price and no valuation, so they answer where they can."""
-        if not request.overrides and request.peers is None:
+        if not request.overrides and request.peers is None and not json.loads(request.assumptions):
             snapshot = Loader(data=self._data, live=self.live).snapshot(request.ticker, request.as_of, (), text=False)
             ledger = reported_facts(snapshot)
             if not snapshot.market or all(_selected(ledger.facts, name) or name in ledger.absent for name in wanted):
@@ -158,7 +270,19 @@ class AssistantTools:
             as_of=request.as_of,
             overrides=dict(request.overrides),
             peers=request.peers,
+            assumptions=self._view(request),
+            history=self._notes,
         )
+
+    def _view(self, request: _NoteRequest) -> Mapping[str, object] | NoteData | Location | None:
+        """A word stands for a file in the server's folder, which is named after the ticker."""
+        given = json.loads(request.assumptions)
+        if not isinstance(given, str):
+            return given or None
+        name = f"{request.ticker}.{'xlsx' if given == 'workbook' else 'json'}"
+        if not is_taken(place := self._folder / name):
+            raise BadInput(f"The folder of notes holds no {name}. The coverage tool lists its notes.")
+        return place if given == "workbook" else audited_note(place)
 
 
 def _selected(facts: Facts, name: str) -> list[str]:

@@ -5,24 +5,25 @@ from typing import Any, cast
 import click
 
 from delphi.cli import options
-from delphi.cli.command import argument, command, switch
+from delphi.cli.command import argument, command, option, switch
 from delphi.cli.output import answer, show_json, without_secrets
 from delphi.cli.settings import Setting, read_layers, settable_flags, settings_for
 from delphi.errors import BadInput, SourceUnavailable
 from delphi.installation import require
 
 
-@command("", "--live")
+@command("", "--live --notes out")
 @options.data
 @options.as_of
-def mcp(data: str | None, live: bool, as_of: str | None, **_: Any) -> None:
-    """Serve notes, facts, lineage and valuations to an assistant over stdio."""
+@option("--notes", "DIR", "the folder of your notes and workbooks, which the assistant may read")
+def mcp(data: str | None, live: bool, as_of: str | None, notes: str | None, **_: Any) -> None:
+    """Serve notes, facts, updates and coverage to an assistant over stdio."""
     require("mcp.server.mcpserver", "mcp", "The MCP server")
     from delphi.cli.mcp_server import AssistantServer
     from delphi.cli.mcp_tools import AssistantTools
     from delphi.desk.request import check_date
 
-    AssistantServer(AssistantTools(data, live, check_date(as_of))).run("stdio")
+    AssistantServer(AssistantTools(data, live, check_date(as_of), notes)).run("stdio")
 
 
 @command("--live")

@@ -15,9 +15,10 @@ from delphi.evidence.report import AuditReport
 from delphi.evidence.snapshot import Snapshot
 from delphi.render.authorship import text_key
 from delphi.render.document import debate, provenance
-from delphi.render.document.blocks import plain
+from delphi.render.document.blocks import TableBlock, plain
 from delphi.render.document.claims import sorted_claim
 from delphi.render.document.front import front
+from delphi.render.document.history import blocks as history_blocks
 from delphi.render.document.writer import NoteWriter
 from delphi.render.text import origin
 
@@ -127,6 +128,31 @@ class Briefing(BriefValuation):
     analysts_call: list[str] = Field(default=[], exclude_if=lambda lines: not lines)
 
 
+class BriefWorkbook(BriefValuation):
+    """`edits` gives the new value of each changed input by its cell. Formulas typed over are among the `warnings`."""
+
+    edits: dict[str, Value]
+
+
+class BriefBulletin(BriefHeading):
+    """`markdown` is the whole piece, as it would be sent to a client."""
+
+    rating: Rating
+    markdown: str
+
+
+class BriefTable(Frozen):
+    title: str
+    rows: list[dict[str, str]]
+    note: str
+
+
+class BriefHistory(BriefHeading):
+    """No `tables` means that no earlier note was found. The figures' ids are under the scope `earlier`."""
+
+    tables: list[BriefTable]
+
+
 def heading(of: NoteData | Snapshot) -> BriefHeading:
     if isinstance(of, NoteData):
         lede = [gap.reason for gap in of.gaps if gap.reason == of.not_rated_because]
@@ -194,6 +220,26 @@ def briefing(note: NoteData) -> Briefing:
         objections=[_objection(writer, objection) for _, objection in debate.by_cost(writer)],
         analysts_call=[own.whose, *map(plain, own.thesis)] if note.call and (own := front(writer).own) else [],
     )
+
+
+def workbook(note: NoteData) -> BriefWorkbook:
+    cells = note.own_inputs.cells if note.own_inputs else ()
+    return BriefWorkbook(**vars(valuation(note)), edits={f"{cell.place} ({cell.fact})": cell.value for cell in cells})
+
+
+def bulletin(note: NoteData, markdown: str) -> BriefBulletin:
+    return BriefBulletin(**vars(heading(note)), rating=note.rating, markdown=markdown)
+
+
+def history(note: NoteData) -> BriefHistory:
+    blocks = history_blocks(NoteWriter(note), note.history) if note.history else ()
+    tables = [_table(block) for block in blocks if isinstance(block, TableBlock)]
+    return BriefHistory(**vars(heading(note)), tables=tables)
+
+
+def _table(block: TableBlock) -> BriefTable:
+    rows = [{"Of": row.label, **dict(zip(block.columns, map(plain, row.cells), strict=False))} for row in block.rows]
+    return BriefTable(title=block.title, rows=rows, note=plain(block.note))
 
 
 def _objection(writer: NoteWriter, objection: Objection) -> BriefObjection:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from urllib.parse import quote
 
-from delphi.portfolio.coverage.result import AlertKind, CoverageData, CoveredCompany
+from delphi.portfolio.coverage.result import Alert, AlertKind, CoverageData, CoveredCompany
 from delphi.render.house import DELPHI, House
 from delphi.render.tables import ABSENT, figure, wrapped
 from delphi.render.words import counted, from_code, long_date, short_date, with_short_dates
@@ -55,6 +55,7 @@ def page(coverage: CoverageData, house: House | None = None, base: str | None = 
         outcome=_outcome,
         from_code=from_code,
         quote=quote,
+        worded=_worded,
         with_short_dates=with_short_dates,
     )
 
@@ -66,6 +67,12 @@ def _flagged(coverage: CoverageData) -> list[CoveredCompany]:
 def _reports_soon(company: CoveredCompany) -> bool:
     due, today = company.next_results, company.as_of
     return bool(due and today and today <= due <= today + timedelta(weeks=2))
+
+
+def _worded(alert: Alert) -> str:
+    """The analyst's own words, in quotation marks at its end, keep their dates as written."""
+    ours, mark, theirs = alert.text.partition("“")
+    return f"{with_short_dates(ours)}{mark}{theirs}"
 
 
 def _a_share(company: CoveredCompany, amount: float | None) -> str:

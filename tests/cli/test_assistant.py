@@ -87,6 +87,9 @@ def test_a_real_client_gets_a_note(nvda, tmp_path):
         ("research_note", {"ticker": "NVDA"}),
         ("valuation", {"ticker": "NVDA", "overrides": {"wacc": "9%"}}),
         ("fact_lineage", {"ticker": "NVDA", "fact_id": "fy.revenue"}),
+        ("research_note", {"ticker": "NVDA", "assumptions": {"call": {"rating": "underweight", "target": 90}}}),
+        ("coverage", {}),
+        ("valuation", {"ticker": "NVDA", "assumptions": "model.toml"}),
         ("company_facts", {"ticker": "ZZZZ"}),
         ("valuation", {"ticker": "NVDA", "data": "elsewhere"}),
         ("valuation", {"ticker": "NVDA", "as_of": "yesterday"}),
@@ -98,19 +101,23 @@ def test_a_real_client_gets_a_note(nvda, tmp_path):
         strays.extend([message] if isinstance(message, Exception) else [])
 
     async def converse():
-        words = ["-m", "delphi", "mcp", "--verbose"]
+        words = ["-m", "delphi", "mcp", "--verbose", "--notes", "."]
         server = StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ), cwd=tmp_path)
         async with Client(server, read_timeout_seconds=120, message_handler=overhear) as client:
             return (await client.list_tools()).tools, await asyncio.gather(*(client.call_tool(*one) for one in calls))
 
-    listed, (note, valued, traced, *refused) = asyncio.run(converse())
-    assert [tool.name for tool in listed] == ["research_note", "company_facts", "fact_lineage", "valuation"]
+    listed, (note, valued, traced, own, covered, *refused) = asyncio.run(converse())
+    assert [tool.name for tool in listed] == [
+        *("research_note", "company_facts", "fact_lineage", "valuation", "edited_workbook"),
+        *("earnings_preview", "earnings_update", "call_history", "coverage"),
+    ]
     assert all(tool.output_schema and tool.annotations.read_only_hint for tool in listed)
     assert (
         note.structured_content == json.loads(note.content[0].text) == briefing.briefing(nvda).model_dump(mode="json")
     )
     assert {one["id"]: one["value"] for one in valued.structured_content["figures"]}["dcf.wacc"] == 0.09
     assert "0001045810-26-000021" in traced.content[0].text
-    for result, says in zip(refused, ("ZZZZ", "takes no 'data'", "as_of"), strict=True):
+    assert (own.structured_content["rating"], covered.structured_content["companies"]) == ("UNDERWEIGHT", [])
+    for result, says in zip(refused, ("assumptions", "ZZZZ", "takes no 'data'", "as_of"), strict=True):
         assert (result.is_error, says in result.content[0].text) == (True, True)
     assert (strays, list(tmp_path.iterdir())) == ([], [])

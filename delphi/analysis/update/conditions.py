@@ -83,6 +83,9 @@ def watched(condition: OwnCondition, facts: Facts) -> Watched | None:
     elif condition.period and _PAST_PERIOD.fullmatch(scope):
         scopes = dict.fromkeys(key.partition(".")[0] for key in facts)
         ids = [f"{past}.{line}" for past in scopes if _PAST_PERIOD.fullmatch(past)]
+    if scope == "q" and "release.revenue" in facts:
+        # On the day of the results, the latest quarter is only in the release.
+        ids.insert(0, f"release.{line}")
     found = filter(None, (_figure(fact_id, facts) for fact_id in ids))
     return next((figure for figure in found if condition.period in (None, figure.fact.period)), None)
 

@@ -1,15 +1,17 @@
 """Finds the current notes in a folder, and opens each only if it is as it was written."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
+from pathlib import Path
 
 from delphi.audit.figures import checksum_findings, figure_findings
 from delphi.errors import BadInput
 from delphi.evidence.fact import ancestry
 from delphi.evidence.note import NoteData
 from delphi.evidence.report import Finding
-from delphi.files import Location, limits, read_bytes, read_json, read_model
+from delphi.files import Location, limits, located, read_bytes, read_json, read_model
 from delphi.files.authorship import TAIL, json_heading, seal_in
 from delphi.files.places import last_bytes, listing
 from delphi.sources.tickers import is_ticker
@@ -21,6 +23,14 @@ _READ = ("valuation.", "upgrade.price", "downgrade.price", "estimate.", "call.")
 
 def stem_of(name: str) -> str:
     return name.removesuffix(".gz").rpartition(".")[0]
+
+
+def notes_folder(given: str | os.PathLike[str]) -> Location:
+    """A mistyped folder must not pass for one in which nothing happened."""
+    place = located(given)
+    if isinstance(place, Path) and not (os.path.isdir(place) and os.access(place, os.R_OK | os.X_OK)):  # noqa: PTH112
+        raise BadInput(f"{place} is not a folder that can be read. Give the one that delphi note writes into.")
+    return place
 
 
 def note_files(folder: Location) -> Iterator[str]:

@@ -49,7 +49,7 @@ def event_alerts(news: Sequence[Announcement]) -> Iterator[Alert]:
 
 
 def results_alerts(note: NoteData, news: Sequence[Announcement], facts: Facts) -> Iterator[Alert]:
-    """`facts` are today's, or empty if they could not be read."""
+    """`facts` are today's, or the note's own where those were not read."""
     entries, figures = [entry for entry in news if entry.kind in RESULTS], list(_revenue_since(note, facts))
     if not (entries or figures):
         return

@@ -82,18 +82,14 @@ def prices_since(note: NoteData, bars: Bars | None) -> PricesSince:
     return PricesSince(since.days, closes, splits, bars.currency)
 
 
-def model_rating(note: NoteData) -> Rating:
-    return note.call.model_rating if note.call else note.rating
-
-
 def rating_at_price(note: NoteData, prices: PricesSince) -> Rating | None:
-    """A rating that was withheld stays so, since no price gives it back."""
-    if model_rating(note) is Rating.NOT_RATED:
+    """A rating that the debate withheld stays so, for as long as the price points the same way."""
+    if note.model_rating is Rating.NOT_RATED:
         return Rating.NOT_RATED
-    value = prices.restated(note, VALUE)
-    return (
-        None if value is None else RATINGS[engines.call(value, prices.closes[-1], note.facts["valuation.band"].number)]
-    )
+    if (value := prices.restated(note, VALUE)) is None:
+        return None
+    rating = RATINGS[engines.call(value, prices.closes[-1], note.facts["valuation.band"].number)]
+    return Rating.NOT_RATED if note.withheld and not note.call and rating is note.withheld.rating else rating
 
 
 def price_alerts(note: NoteData, prices: PricesSince) -> Iterator[Alert]:
@@ -115,7 +111,7 @@ def _split(split: StockSplit) -> Alert:
 
 def _triggers(note: NoteData, prices: PricesSince) -> Iterator[Alert]:
     """On each side of the note's rating, the furthest edge that the price is past or, if none, that it touched."""
-    if model_rating(note) is Rating.NOT_RATED or (value := prices.restated(note, VALUE)) is None:
+    if note.model_rating is Rating.NOT_RATED or (value := prices.restated(note, VALUE)) is None:
         return
     reach, was = 1 + note.facts["valuation.band"].number, direction(note.facts)
     whose = "your model" if note.call else "the note's value"
@@ -145,6 +141,6 @@ def _own_levels(note: NoteData, prices: PricesSince) -> Iterator[Alert]:
     for condition in note.call.conditions if note.call else ():
         level = prices.restated(note, condition.threshold or "") if condition.fact == PRICE else None
         if level is not None and condition.side and (crossing := prices.crossing(level, condition.side)):
-            words = condition.text.reading or condition.text.text
-            text = f"{prices.in_words(crossing, level, condition.side, 'your level')} You wrote: “{words}”"
+            crossed = prices.in_words(crossing, level, condition.side, "your level")
+            text = f"{crossed} You wrote: “{condition.text.reading}”"
             yield Alert(kind=AlertKind.CONDITION, text=text, day=crossing.day)

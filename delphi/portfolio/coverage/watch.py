@@ -10,7 +10,7 @@ from delphi.evidence.fact import Facts
 from delphi.evidence.note import NoteData
 from delphi.files import Location
 from delphi.files.places import is_taken
-from delphi.portfolio.coverage import news, prices
+from delphi.portfolio.coverage import conditions, news, prices
 from delphi.portfolio.coverage.folder import audited_note, stem_of
 from delphi.portfolio.coverage.result import Alert, AlertKind, CoveredCompany
 from delphi.sources.activity import Activity, AnnouncementKind
@@ -106,15 +106,17 @@ class Watch:
         announced = news.announced_since(note, activity)
         alerts = list(news.event_alerts(announced))
         has_spoken = any(entry.kind is not AnnouncementKind.EVENT for entry in announced)
-        facts: Facts = {}
-        if has_spoken:
+        facts: Facts = note.facts
+        if has_spoken or conditions.watches_the_market(note):
             try:
                 snapshot = self._loader.snapshot(note.ticker, activity.as_of, (), text=has_spoken)
                 facts = reported_facts(snapshot).facts
-                alerts += [*news.guidance_alerts(note, snapshot), *news.basis_alerts(note, snapshot)]
+                if has_spoken:
+                    alerts += [*news.guidance_alerts(note, snapshot), *news.basis_alerts(note, snapshot)]
             except DelphiError as error:
                 alerts.append(failure(error, AlertKind.UNCHECKED, f"The new figures were not read. {error}"))
-        return [*news.results_alerts(note, announced, facts), *alerts]
+        results = list(news.results_alerts(note, announced, facts))
+        return [*results, *conditions.own_condition_alerts(note, facts, bool(results)), *alerts]
 
 
 def failure(error: DelphiError, kind: AlertKind, text: str) -> Alert:
