@@ -44,6 +44,7 @@ class Drivers:
     |-----------------------|--------|
     | `margin_year`         | The year, from 1 to 10, in which the margin (and a shock to it) reaches its target. |
     | `margin_1`, `margin_2` | The margins of years 1 and 2. The line to the target starts from the later one. |
+    | `growth_3`, `margin_3` | Those of year 3, from which the lines to year 5 then start. Shocks still reach it. |
     | `mid_year`            | 1 or True: cash flows arrive mid-year. 0 or False: at each year's end. |
     | `reinvestment_lag`    | The years, from 0 to 3, between reinvestment and the growth that it pays for. |
     | `tax_losses`          | Losses brought forward. Given, even as zero, new losses add to them. |
@@ -77,6 +78,8 @@ class Drivers:
     margin_year: float = MIDPOINT
     margin_1: float | None = None
     margin_2: float | None = None
+    growth_3: float | None = None
+    margin_3: float | None = None
     mid_year: float = True
     reinvestment_lag: float = 1
     tax_losses: float | None = None
@@ -98,9 +101,9 @@ class Drivers:
     def __post_init__(self) -> None:
         require.finite(net_debt=self.net_debt, **self._given("investment_rate"))
         require.between(-1, math.inf, growth_1=self.growth_1, growth_2=self.growth_2, growth_5=self.growth_5)
-        require.between(-1, math.inf, terminal_growth=self.terminal_growth)
+        require.between(-1, math.inf, terminal_growth=self.terminal_growth, **self._given("growth_3"))
         require.between(-math.inf, 1, margin=self.margin, target_margin=self.target_margin)
-        require.between(-math.inf, 1, **self._given("margin_1", "margin_2"))
+        require.between(-math.inf, 1, **self._given("margin_1", "margin_2", "margin_3"))
         require.between(0, 1, tax_rate=self.tax_rate, terminal_tax_rate=self.terminal_tax_rate)
         require.positive(revenue=self.revenue, sales_to_capital=self.sales_to_capital, shares=self.shares)
         require.positive(terminal_return=self.terminal_return)
@@ -224,10 +227,9 @@ def base_paths(drivers: Drivers) -> BasePaths:
     late = [_progress(year, MIDPOINT, HORIZON) for year in _YEARS]
     given = 2 if drivers.margin_2 is not None else int(drivers.margin_1 is not None)
     reached = [_progress(year, given, max(drivers.margin_year, given + 1)) for year in _YEARS]
-    early = [
-        drivers.growth_1,
-        *(_between(drivers.growth_2, drivers.growth_5, _progress(year, 2, MIDPOINT)) for year in _YEARS[1:]),
-    ]
+    early = [drivers.growth_1, drivers.growth_2, *([] if drivers.growth_3 is None else [drivers.growth_3])]
+    last = len(early)
+    early += [_between(early[-1], drivers.growth_5, _progress(year, last, MIDPOINT)) for year in _YEARS[last:]]
     growth = drivers.growth_path or [
         _between(rate, drivers.terminal_growth, part) for rate, part in zip(early, late, strict=True)
     ]
@@ -256,11 +258,15 @@ def _margins(drivers: Drivers) -> list[float]:
     if drivers.margin_2 is not None:
         known = [drivers.margin, _between(drivers.margin, drivers.margin_2, 0.5), drivers.margin_2]
         known[1] = known[1] if drivers.margin_1 is None else drivers.margin_1
-    last = len(known) - 1
-    end = max(drivers.margin_year, last + 1)
-    return known[1:] + [
-        _between(known[-1], drivers.target_margin, _progress(year, last, end)) for year in _YEARS[last:]
-    ]
+
+    def to_target(first: list[float]) -> list[float]:
+        last, end = len(first) - 1, max(drivers.margin_year, len(first))
+        return first + [
+            _between(first[-1], drivers.target_margin, _progress(year, last, end)) for year in _YEARS[last:]
+        ]
+
+    margins = to_target(known)
+    return (margins if drivers.margin_3 is None else to_target([*margins[:3], drivers.margin_3]))[1:]
 
 
 def shocked_paths(drivers: Drivers, shocks: Shocks) -> tuple[Iterator[Year], Terminal]:

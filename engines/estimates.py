@@ -10,6 +10,7 @@ from engines.errors import checked
 from engines.quarters import AHEAD, YEARS, sized, years_of
 
 _LEAST_EPS = 0.1
+_NONE = (0.0,) * AHEAD
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,23 +144,24 @@ def firm_statements(
     seasons: Sequence[float] = (0, 0, 0, 0),
     first_income: float | None = None,
     first_eps: float | None = None,
+    other: Sequence[float] = _NONE,
 ) -> FirmStatements:
     """Net income = (operating income + other income − interest on added net debt) after tax and minorities. Free cash
     flow = that + amortisation + stock pay − reinvestment. Net debt falls by it, less dividends and buybacks.
 
     `income` is adjusted operating income, and `reinvestment` is yearly. Without that, net debt and the count are held.
     The first quarter's net income and EPS may be given as reported. What they hold beyond the forecast is taken to be
-    a one-off item, and no cash.
+    a one-off item, and no cash. So is any `other` income, which is after tax.
     """
-    sized(AHEAD, revenue=revenue, income=income)
+    sized(AHEAD, revenue=revenue, income=income, other=other)
     sized(4, seasons=seasons)
     require.all_finite(reinvestment=reinvestment)
     require.count(YEARS if reinvestment else 0, reinvestment)
     charges, kept = (line.amortisation + line.restated) / 4, [line.kept(sum(year)) for year in years_of(income)]
     debt, count, rows = financing.net_debt, 1.0, []
     for at, (sold, earned) in enumerate(zip(revenue, income, strict=True)):
-        other = (line.non_operating - financing.interest_rate * (debt - financing.net_debt)) / 4
-        net = (earned - charges + other) * kept[at // 4]
+        below = (line.non_operating - financing.interest_rate * (debt - financing.net_debt)) / 4
+        net = (earned - charges + below) * kept[at // 4]
         opening, cash, dividends, buybacks = count, 0.0, 0.0, 0.0
         if reinvestment:
             cash = net + charges + financing.stock_pay * sold - reinvestment[at // 4] / 4
@@ -169,7 +171,7 @@ def firm_statements(
             count = financing.count_after(count, buybacks - financing.stock_pay * sold)
             debt -= cash - dividends - buybacks
         adjusted = net + line.amortisation / 4 * kept[at // 4]
-        rows.append((net, adjusted, (opening + count) / 2, cash, dividends, buybacks, debt))
+        rows.append((net + other[at], adjusted + other[at], (opening + count) / 2, cash, dividends, buybacks, debt))
     nets, adjusteds, counts, *flows = zip(*rows, strict=True)
     earnings, shares = _as_reported(nets, adjusteds, counts, line, financing, first_income, first_eps)
     nets, adjusteds, eps, adjusted_eps = vars(earnings).values()
@@ -185,14 +187,15 @@ def equity_statements(
     book: float = 0.0,
     first_income: float | None = None,
     first_eps: float | None = None,
+    other: Sequence[float] = _NONE,
 ) -> EquityStatements:
     """Book value grows by the common shares' income less what is distributed. What dividends leave of that buys back
     shares, and a shortfall is new shares.
 
     `distributions` are yearly. Without them only dividends are paid, and the count is held. The first quarter's net
-    income and EPS may be given as reported.
+    income and EPS may be given as reported. `other` income is paid out as it is earned, and buys no shares.
     """
-    sized(AHEAD, income=income)
+    sized(AHEAD, income=income, other=other)
     require.all_finite(distributions=distributions)
     require.finite(book=book)
     require.count(YEARS if distributions else 0, distributions)
@@ -203,7 +206,7 @@ def equity_statements(
         opening, count, book = count, financing.count_after(count, paid - dividends), book + earned - paid
         counts.append((opening + count) / 2)
         books.append(book / (line.divisor * count))
-    nets = [earned + line.preferred / 4 for earned in income]
+    nets = [earned + added + line.preferred / 4 for earned, added in zip(income, other, strict=True)]
     earnings, shares = _as_reported(nets, (), counts, line, financing, first_income, first_eps)
     return EquityStatements(**vars(earnings), shares=shares, book_per_share=tuple(books))
 
@@ -228,15 +231,21 @@ class TrustIncome:
 
 @checked
 def trust_income(
-    revenue: Sequence[float], affo_margins: Sequence[float], upkeep: float, depreciation: float, divisor: float
+    revenue: Sequence[float],
+    affo_margins: Sequence[float],
+    upkeep: float,
+    depreciation: float,
+    divisor: float,
+    other: Sequence[float] = _NONE,
 ) -> TrustIncome:
-    """FFO = revenue × the year's AFFO margin / (1 − upkeep). Less depreciation, a part of revenue, it is the income."""
-    sized(AHEAD, revenue=revenue)
+    """FFO = revenue × the year's AFFO margin / (1 − upkeep) + any other. Less depreciation, a part of revenue, it is
+    the income."""
+    sized(AHEAD, revenue=revenue, other=other)
     require.all_finite(affo_margins=affo_margins)
     require.finite(upkeep=upkeep, depreciation=depreciation)
     require.positive(divisor=divisor)
     require.count(YEARS, affo_margins)
-    ffo = [sold * affo_margins[at // 4] / (1 - upkeep) for at, sold in enumerate(revenue)]
+    ffo = [sold * affo_margins[at // 4] / (1 - upkeep) + other[at] for at, sold in enumerate(revenue)]
     income = tuple(funds - depreciation * sold for funds, sold in zip(ffo, revenue, strict=True))
     return TrustIncome(income, tuple(funds / divisor for funds in ffo))
 

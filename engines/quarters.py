@@ -69,7 +69,7 @@ def seasonal_revenue(
     require.count(1, totals)
     require.meaningful(a_quarter_of_revenue=min(last_year), the_revenue_to_come=min(totals), its_growth=1 + growth)
     path, rate = list(last_year), latest if first is None else first
-    for year, span in enumerate([*_fiscal_spans(elapsed), range(4)]):
+    for year, span in enumerate([*fiscal_spans(elapsed), range(4)]):
         total = totals[year] if year < len(totals) else math.fsum(path[-4:]) * (1 + growth)
         base = path[-4:][: len(span)]
         even = [total / math.fsum(base) - 1] * len(base)
@@ -318,7 +318,7 @@ def fiscal_averages(today: float, forecast: Sequence[float], elapsed: float) -> 
 def fiscal_closes(forecast: Sequence[float], elapsed: float) -> FiscalPeriods:
     """The forecast balance at the end of the quarter or the fiscal year."""
     sized(AHEAD, forecast=forecast)
-    return FiscalPeriods(*forecast[:4], *(forecast[span[-1]] for span in _fiscal_spans(elapsed)))
+    return FiscalPeriods(*forecast[:4], *(forecast[span[-1]] for span in fiscal_spans(elapsed)))
 
 
 @checked
@@ -345,7 +345,7 @@ def fiscal_bounds(
         (near, low), (far, high) = next(pair for pair in knots if horizon <= pair[1][0])
         return sum(forecast[at] for at in span) * math.exp(low + (high - low) * (horizon - near) / (far - near))
 
-    first, *later = map(moved, _fiscal_spans(elapsed))
+    first, *later = map(moved, fiscal_spans(elapsed))
     quarters = [moved(range(at, at + 1)) for at in range(4)]
     return FiscalPeriods(*quarters, *[sum(last_year[4 - int(elapsed) :]) + first, *later])
 
@@ -409,7 +409,7 @@ def _seasons(earlier: Sequence[float], later: Sequence[float]) -> list[float]:
     return [statistics.median([one, other, 0.0]) for one, other in zip(*distances, strict=True)]
 
 
-def _fiscal_spans(elapsed: float) -> list[range]:
+def fiscal_spans(elapsed: float) -> list[range]:
     """The forecast quarters of each fiscal year."""
     require.finite(elapsed=elapsed)
     require.one_of((0, 1, 2, 3), elapsed=elapsed)
@@ -417,5 +417,5 @@ def _fiscal_spans(elapsed: float) -> list[range]:
 
 
 def _totals(last_year: Sequence[float], forecast: Sequence[float], elapsed: float) -> Iterator[float]:
-    for span in _fiscal_spans(elapsed):
+    for span in fiscal_spans(elapsed):
         yield sum([*last_year[len(span) :], *(forecast[at] for at in span)])

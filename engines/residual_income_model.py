@@ -54,6 +54,8 @@ class EquityDrivers:
 
     Each move is a straight line. `base` is money, and `shares` a count. Over the `years_since` the base was measured,
     a share earns the cost of equity as simple interest, and loses `dividends_since`. `equity_value` has an example.
+
+    A `return_shift` or a `growth_shift` is added to that year's rate. Year 4 keeps half of `return_shift_3`.
     """
 
     base: float
@@ -67,6 +69,11 @@ class EquityDrivers:
     shares: float
     years_since: float = 0.0
     dividends_since: float = 0.0
+    return_shift_1: float = 0.0
+    return_shift_2: float = 0.0
+    return_shift_3: float = 0.0
+    growth_shift_1: float = 0.0
+    growth_shift_2: float = 0.0
 
     def __post_init__(self) -> None:
         require.finite(**vars(self))
@@ -140,12 +147,18 @@ class Projection(NamedTuple):
         terminal_growth = drivers.terminal_growth + shocks.terminal_growth
         terminal_return = rate + _kept(drivers.excess_kept, shocks.excess_return) * (target - rate)
         bases, growths, returns = [drivers.base], [], []
+        shifts = [drivers.return_shift_1, drivers.return_shift_2, drivers.return_shift_3, drivers.return_shift_3 / 2]
+        faster, higher = (
+            dict(enumerate([drivers.growth_shift_1, drivers.growth_shift_2], 1)),
+            dict(enumerate(shifts, 1)),
+        )
         for year in range(1, HORIZON + 1):
+            current = drivers.current_return + higher.get(year, 0.0)
             early, late = min(year / MIDPOINT, 1.0), max(year - MIDPOINT, 0) / (HORIZON - MIDPOINT)
             growths.append(growth + late * (terminal_growth - growth))
-            returns.append(
-                drivers.current_return + early * (target - drivers.current_return) + late * (terminal_return - target)
-            )
+            if faster.get(year):
+                growths[-1] = growths[-1] + faster[year]
+            returns.append(current + early * (target - drivers.current_return) + late * (terminal_return - target))
             bases.append(bases[-1] * (1 + growths[-1]))
         returns.append(terminal_return)
         earnings = [base * earned for base, earned in zip(bases, returns, strict=True)]

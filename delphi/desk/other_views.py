@@ -11,6 +11,7 @@ from delphi.evidence.debate import Rating
 from delphi.evidence.fact import Facts
 from delphi.evidence.ledger import Overrides
 from delphi.evidence.note import State
+from delphi.evidence.pins import unpinned
 from delphi.valuation import stages
 from delphi.valuation.call import add_value
 from delphi.valuation.custom.definition import ValuationMethod
@@ -59,7 +60,9 @@ class OtherViews:
 
     def _revalued(self, settings: Overrides) -> Facts:
         papers = self._workpapers
-        ledger = stages.reported_facts(papers.snapshot, {**self._start.overrides, **settings}, papers.ledger.facts)
+        beneath_pins = {unpinned(papers.ledger, fact_id): value for fact_id, value in settings.items()}
+        overrides = {**self._start.overrides, **beneath_pins, **settings}
+        ledger = stages.reported_facts(papers.snapshot, overrides, papers.ledger.facts)
         with suppress(BadInput):  # The scenario is then shown with no target.
             if not papers.not_rated_reason and not stages.prepare(papers.snapshot, ledger, papers.method):
                 stages.follow_plan(ledger, papers.method, papers.record.plan)

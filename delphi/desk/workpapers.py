@@ -18,6 +18,7 @@ from delphi.evidence.ledger import Ledger, Override
 from delphi.evidence.method import MethodRecord
 from delphi.evidence.note import DISCLAIMER, OWN_DISCLAIMER, NoteData, State, Step
 from delphi.evidence.own_call import OwnInputs
+from delphi.evidence.pins import pins_in
 from delphi.evidence.profile import Profile
 from delphi.evidence.references import Evidence, Fault, read_out
 from delphi.evidence.report import AuditReport, PeerEntry
@@ -299,6 +300,7 @@ class Workpapers:
                 *self._method_gaps,
                 *open_gaps(snapshot, self.ledger),
                 *self._unused_overrides(),
+                *self._pin_gaps(),
                 *self._judgment_gaps(),
                 *_model_gaps(usage),
                 *(_lost_parts(record, rated and not call) if struck else ()),
@@ -412,6 +414,13 @@ class Workpapers:
             )
             for peer in self.snapshot.peers
         )
+
+    def _pin_gaps(self) -> Iterable[Gap]:
+        if not pins_in(self.ledger.facts):
+            return ()
+        from delphi.valuation.estimates.pins import pin_gaps
+
+        return pin_gaps(self.ledger.facts)
 
     def _unused_overrides(self) -> list[Gap]:
         facts = self.ledger.facts

@@ -20,6 +20,7 @@ import engines.guidance
 import engines.history
 import engines.indicators
 import engines.peer_adjustment
+import engines.pins
 import engines.position_limits
 import engines.ranking
 import engines.segments

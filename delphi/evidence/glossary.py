@@ -31,6 +31,8 @@ _VARIANTS = {
     "floor": "floor on the {}",
     "ceiling": "ceiling on the {}",
     "unbounded": "{} before limits",
+    "unpinned": "{} before the analyst's estimates",
+    "pinned": "{} on the analyst's estimates",
 }
 
 

@@ -108,6 +108,7 @@ _NEXT_GROWTH = {"estimates.next_growth": _recorded("estimate.growth_q1", Unit.RA
 _RECORD = {
     "record.fiscal_year": Key("estimate.fiscal_year", Unit.WHOLE, 1900, 2200, needed=True, reported=True),
     "record.quarters_reported": Key("estimate.quarters_reported", Unit.WHOLE, 0, 3, needed=True, reported=True),
+    "record.last_year_revenue": _recorded("fy.revenue", low=_LEAST),
     "record.revenue_shape": _amount("quarters.revenue_shape", _LEAST, Shape.LIST),
     **{name: _recorded(f"quarters.reported.{line}", shape=Shape.LIST) for name, line in PAST_LINES.items()},
     **{
@@ -119,8 +120,14 @@ _RECORD = {
     "record.preferred_dividends": _recorded("ttm.preferred_dividends"),
     "record.dividends": _recorded("estimate.dividends"),
     "record.market_value": _recorded("estimate.market_value", low=_LEAST),
+    "record.margin_shape": _recorded("quarters.margin_shape", Unit.RATE, -1e4, Shape.LIST),
 }
-_EQUITY_RECORD = _NEXT_GROWTH | _RECORD | {"record.tax_rate": _rate("dcf.terminal_tax_rate", 0, 0.7)}
+_EQUITY_RECORD = {
+    **_NEXT_GROWTH,
+    **_RECORD,
+    "record.tax_rate": _rate("dcf.terminal_tax_rate", 0, 0.7),
+    "record.adjusted_margin": _recorded("ttm.normalised_margin", Unit.RATE, -1e4),
+}
 
 
 def segment_keys(number: int) -> dict[str, Key]:
@@ -132,6 +139,9 @@ def segment_keys(number: int) -> dict[str, Key]:
         "margin": _rate("base_margin", -1e4, 100),
         "target_margin": _rate("target_margin", -1e4, 1),
         "as_written": _rate("as_written", -1e4, 20, Shape.LIST),
+        "last_year_revenue": _recorded("revenue"),
+        "revenue_to_date": _recorded("to_date.revenue"),
+        "profit_to_date": _recorded("to_date.operating_income"),
     }
     return {
         f"segments.{number}.{name}": key._replace(fact_id=f"segment.{number}.{key.fact_id}", needed=False)
@@ -181,7 +191,6 @@ KEYS: dict[Approach, dict[str, Key]] = {
         "estimates.parents_part": _recorded("estimate.parents_part", Unit.RATE, 0.01)._replace(high=2),
         "estimates.buyback_part": _recorded("estimate.buyback_part", Unit.RATE, 0)._replace(high=1),
         **_RECORD,
-        "record.margin_shape": _rate("quarters.margin_shape", -1e4, 100, Shape.LIST)._replace(reported=True),
         "record.cash_season": _recorded("quarters.cash_season", shape=Shape.LIST),
         "record.restated": _recorded("estimate.restated"),
         "record.stock_pay": _recorded("ratio.stock_pay", Unit.RATE, -1),

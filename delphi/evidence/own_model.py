@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from delphi.evidence.fact import Fact
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.model_keys import HEADING, Approach, Key, key_name, keys_of
+from delphi.evidence.pins import Pin
 
 
 class Anchor(NamedTuple):
@@ -26,6 +27,14 @@ class Convergence(NamedTuple):
 
 
 Anchors = Mapping[int, Anchor]
+
+
+class OwnPin(NamedTuple):
+    """An estimate as the file gives it, in whole units. The `part` of its pin is a segment's name."""
+
+    pin: Pin
+    value: float
+    key: str
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,7 @@ class OwnModel:
     settings: Mapping[str, float | str]
     segments: Mapping[int, str | None]
     tables: Mapping[str, object]
+    pins: tuple[OwnPin, ...] = ()
 
     @cached_property
     def keys(self) -> Mapping[str, Key]:

@@ -9,7 +9,7 @@ from os import PathLike
 from types import NoneType
 from typing import Any, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, PositiveFloat, model_validator
 
 from delphi.evidence.changes import ReportComparison
 from delphi.evidence.fact import Figure, Source
@@ -88,7 +88,8 @@ class Market(Frozen):
     `currency` is the quote's own unit, which can be a minor one such as `GBp`. `exchange_rate` is units of the
     reporting currency for one of the quote's major currency, where the two differ. `shares_per_receipt` is the
     ordinary shares that one listed depositary share stands for; share counts are always of ordinary shares.
-    With `suspect`, the price may be in another unit, on another split basis or of another security.
+    With `suspect`, the price may be in another unit, on another split basis or of another security. `splits` are
+    the new shares for each old one, by their first day, over the span of the history.
     """
 
     currency: str
@@ -99,6 +100,7 @@ class Market(Frozen):
     exchange_rate: Figure | None = None
     shares_per_receipt: Figure | None = None
     history: PriceHistory
+    splits: dict[date, PositiveFloat] = Field(default={}, exclude_if=not_)
 
 
 class Listing(Frozen):

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from decimal import Decimal
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from delphi.errors import BadInput
-from delphi.evidence.fact import Facts, ancestry
+from delphi.evidence.fact import Fact, Facts, ancestry
 from delphi.evidence.figures import write, written
 from delphi.evidence.model_keys import (
     ASSETS,
@@ -31,6 +31,8 @@ from delphi.evidence.note import NoteData
 from delphi.evidence.own_call import OwnInputs
 from delphi.evidence.own_model import ModelValue
 from delphi.evidence.parts import part_name, parts_in
+from delphi.evidence.pins import MOVED, PER_SHARE, UNLISTED, Pin, pins_in
+from delphi.evidence.statements import ProfitMeasure
 from delphi.render.tables import columns
 
 # Enough to give the note's value back to a billionth.
@@ -69,6 +71,7 @@ _CALL_STUB = """\
 _ESTIMATED = {
     "revenue": "Revenue",
     "operating_income": "Operating income",
+    "other_items": "Other items, after tax",
     "net_income": "Net income",
     "eps": "EPS",
     "adjusted_eps": "Adjusted EPS",
@@ -111,6 +114,11 @@ _ABOUT_TABLES = {
     "segments": "A change in a segment's growth or target margin moves the company's by as much as it adds up to.",
     "note": "Read only by delphi note, as --set would be.",
 }
+_ABOUT_PINS = (
+    "Estimates that stay pinned to their fiscal periods as results come in, and come before the growth and margins "
+    "above. A period takes revenue or growth, operating_income or margin, and eps, adjusted_eps or net_income."
+)
+_RATES = {"revenue_growth": "growth", "operating_margin": "margin"}
 _NAMES = {Approach.DCF: "DCF", Approach.RESIDUAL_INCOME: "residual income", Approach.AFFO: "discounted AFFO"}
 # A column's heading and yearly figures, then its figures for the base year and the terminal one.
 _COLUMNS: dict[Approach, list[tuple[str, str, str | None, str | None]]] = {
@@ -207,14 +215,18 @@ def model_file(note: NoteData) -> str:
     base = next(iter(KEYS[method].values())).fact_id
     scale = "millions" if note.facts[base].number >= SCALES["millions"] else "units"
     lines = list(_heading(note, method, intrinsic, scale))
-    facts = note.facts
-    parts = _segments(facts) if method is Approach.DCF else ()
+    # The drivers are written as they stood before any pins, which follow them.
+    beneath = {fact_id: note.facts.get(f"{fact_id}.unpinned") for fact_id in MOVED}
+    facts = {**note.facts, **{fact_id: fact for fact_id, fact in beneath.items() if fact}}
+    if "dcf.growth_3" in used:
+        used = used - set(MOVED) | {fact_id for fact_id in MOVED if f"{fact_id}.unpinned" in used}
+    parts = _segments(facts, scale) if method is Approach.DCF else ()
     every = (*_entries(facts, method, used, scale), *_estimates(facts, method, scale), *parts, *_settings(facts))
     for table, entries in groupby(every, lambda entry: _TABLE.findall(entry.key)[0]):
         lines += ["", f"[{table}]  # {_ABOUT_TABLES[table]}" if table in _ABOUT_TABLES else f"[{table}]"]
         for entry in entries:
             lines += [*_comment(entry.comment), f"{entry.key.removeprefix(f'{table}.')} = {entry.value}"]
-    return "\n".join([*lines, "", _CALL_STUB])
+    return "\n".join([*lines, *_pins(facts, scale), "", _CALL_STUB])
 
 
 def own_file(note: NoteData, inputs: OwnInputs) -> str:
@@ -340,28 +352,75 @@ def _estimates(facts: Facts, method: Approach, scale: str) -> Iterator[_Entry]:
             for ids in [ids for ids in choices if facts.keys() >= set(ids)][:1]:
                 comment = "Reported quarters, oldest first." if ids[1:] else "The trailing year."
                 yield _Entry(name, _list((facts[fact_id].number for fact_id in ids), key.unit, scale), comment)
-        elif name.startswith(("estimates.", "record.")):
+        elif name.startswith(("estimates.", "record.")) and (key.fact_id != "fy.revenue" or _follows_a_year(facts)):
             fact_id = _passed(facts, *map(str.split, _PASSED[name])) if name in _PASSED else key.fact_id
             if fact_id in facts:
                 yield _entry(name, facts, fact_id, key.unit, scale)
 
 
 def _passed(facts: Facts, callers: list[str], parameters: list[str]) -> str:
-    for fact in filter(None, map(facts.get, callers)):
+    before_pins = [f"{caller}.unpinned" for caller in callers] + ["quarters.revenue.pinned"] * (
+        "forecast" in parameters
+    )
+    for fact in filter(None, map(facts.get, [*before_pins, *callers])):
         passed = dict(zip(fact.formula.parameters if fact.formula else (), fact.inputs or (), strict=True))
         return next(filter(None, map(passed.get, parameters)), "")
     return ""
 
 
-def _segments(facts: Facts) -> Iterator[_Entry]:
+def _follows_a_year(facts: Facts) -> bool:
+    """Whether the last annual report is of the year before the first that is estimated."""
+    return "estimate.fy1.revenue_growth" in facts
+
+
+def _pins(facts: Facts, scale: str) -> Iterator[str]:
+    """The analyst's own or, with none, an example on the desk's figures."""
+    pins, mark = {pin: facts[pin.fact] for pin in pins_in(facts)}, ""
+    if not pins:
+        pins, mark = dict(_example(facts)), "# "
+    if pins:
+        yield from ("", *_comment(_ABOUT_PINS + " Take out the # signs to use this example." * bool(mark)))
+    for period, lines in groupby(pins, lambda pin: pin._replace(line="")):
+        table = f"estimates.{period.period.replace(' ', '_')}"
+        if period.part and period.part.startswith(UNLISTED):
+            yield from (row for pin in lines for row in _comment(f"{written(pins[pin])}: {_origin(facts, pin.fact)}"))
+            continue
+        yield (
+            f"{mark}[{table}.segments.{_string(part_name(facts, period.part))}]" if period.part else f"{mark}[{table}]"
+        )
+        for pin in lines:
+            unit = Unit.NUMBER if pin.line in PER_SHARE else Unit.RATE if pin.line in _RATES else Unit.AMOUNT
+            value = float(f"{pins[pin].number:.3g}") if mark else pins[pin].number
+            yield f"{mark}{_RATES.get(pin.line, pin.line)} = {_number(value, unit, scale)}"
+
+
+def _example(facts: Facts) -> Iterator[tuple[Pin, Fact]]:
+    profit = "ffo_per_share" if "estimate.fy1.ffo_per_share" in facts else "eps"
+    margin = ["operating_margin"] * ("dcf.value_per_share" in facts)
+    quarter = "q2" if "release.revenue" in facts else "q1"
+    for horizon, lines in ((quarter, ["revenue", profit]), ("fy2", ["revenue_growth", *margin, profit])):
+        for line in lines:
+            fact = facts.get(f"estimate.{horizon}.{line}")
+            if fact and (named := re.fullmatch(r"(?:Q(\d) )?FY(\d{4})", fact.period or "")):
+                yield (pin := Pin(int(named[2]), int(named[1] or 0), line)), fact
+                if line == profit and horizon == "fy2":
+                    parts = (part for part in parts_in(facts)[:1] if f"{part}.forecast_revenue" in facts)
+                    yield from (
+                        (pin._replace(line="revenue_growth", part=part), facts[f"{part}.growth_2"]) for part in parts
+                    )
+
+
+def _segments(facts: Facts, scale: str) -> Iterator[_Entry]:
     if not (scopes := [scope for scope in parts_in(facts) if f"{scope}.forecast_revenue" in facts]):
         return
     yield _entry("segments.persistence", facts, "parts.persistence", Unit.RATE, "units")
     for number, scope in enumerate(scopes, 1):
         yield _Entry(f"segments.{number}.name", _string(part_name(facts, scope)), "")
         for name, key in segment_keys(number).items():
-            if (fact_id := f"{scope}.{key.fact_id.rpartition('.')[2]}") in facts:
-                yield _entry(name, facts, fact_id, key.unit, "units")
+            line = f"{scope}.{key.fact_id.split('.', 2)[2]}"
+            measures = (line.replace("operating_income", measure) for measure in get_args(ProfitMeasure))
+            for fact_id in [fact_id for fact_id in measures if fact_id in facts][:1]:
+                yield _entry(name, facts, fact_id, key.unit, scale)
         drivers = filter(None, (facts.get(f"{scope}.{name}") for name in ("growth_1", "growth_2", "target_margin")))
         written = _list((fact.number for fact in drivers), Unit.RATE, "units")
         yield _Entry(f"segments.{number}.as_written", written, "What a change is measured from. Leave it as it is.")

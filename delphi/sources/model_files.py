@@ -4,6 +4,7 @@ import difflib
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
@@ -59,11 +60,26 @@ def read_own_model(given: str | PathLike[str] | Mapping[str, object], file: str 
         path, name = str(Path(given)), Path(given).name
         tables = read_toml(Path(given), "model", partial(_refuse_commas_in_numbers, Path(given)))
     try:
-        model = _model(name, entries_of(path, tables), tables)
+        others, periods = _without_periods(tables)
+        model = _model(name, entries_of(path, others), tables)
         _require_whole_tables(model)
+        if periods:
+            from delphi.sources.model_pins import read_pins
+
+            model = replace(model, pins=read_pins(periods, model.scale))
     except Refused as refusal:
         raise BadInput(f"{path}: {refusal}") from None
     return model
+
+
+def _without_periods(tables: Mapping[str, object]) -> tuple[dict[str, object], list[tuple[str, Mapping[str, object]]]]:
+    """The other tables, and those under `[estimates]` with their names."""
+    others, periods = dict(tables), []
+    for name, table in tables.items():
+        if str(name).strip().lower() == "estimates" and isinstance(table, Mapping):
+            periods += [(str(key), part) for key, part in table.items() if isinstance(part, Mapping)]
+            others[name] = {key: part for key, part in table.items() if not isinstance(part, Mapping)}
+    return (others if any(others.values()) or not periods else {"format": FORMAT}), periods
 
 
 def _model(file: str, entries: Mapping[str, object], tables: Mapping[str, object]) -> OwnModel:
@@ -160,6 +176,8 @@ def _require_whole_tables(model: OwnModel) -> None:
         lacking = [name for name, key in keys.items() if key.needed and name not in model.values]
         if not keys.keys() & model.values.keys():
             continue
+        if table == "record" and model.values.keys() & {"base.operating_income", "record.adjusted_margin"}:
+            lacking += {"record.margin_shape"} - model.values.keys()
         if table in ("research", "leases") and "base.operating_income" not in model.values:
             lacking.append("base.operating_income")
         if lacking:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from delphi.analysis import market
-from delphi.analysis.gate import not_rated_because
+from delphi.analysis.gate import mismatch, not_rated_because, stale_statements
 from delphi.analysis.measures import add_product_margins
 from delphi.analysis.ratios import add_ratios
 from delphi.analysis.reported import open_ledger
@@ -12,10 +12,14 @@ from delphi.errors import BadInput
 from delphi.evidence.fact import Facts
 from delphi.evidence.judgments import AND_PEERS, Method, Plan, View
 from delphi.evidence.ledger import Ledger, Overrides
+from delphi.evidence.pins import IN_FORCE, pins_in
 from delphi.evidence.snapshot import Snapshot
 from delphi.valuation.base_rates import add_base_rates
 from delphi.valuation.call import add_blend, add_call, add_value, explains_price
 from delphi.valuation.equity import EquityMethod
+from delphi.valuation.estimates.reported import calendar_of
+from delphi.valuation.estimates.shape import revenue_shape
+from delphi.valuation.estimates.statements import financing_of
 from delphi.valuation.guidance.record import add_guidance_record
 from delphi.valuation.multiples import add_comps_weight, add_peer_multiples
 from delphi.valuation.protocol import BaseMethod
@@ -34,6 +38,11 @@ def reported_facts(snapshot: Snapshot, overrides: Overrides | None = None, alike
     add_ratios(ledger, snapshot)
     add_parts(ledger, snapshot)
     add_product_margins(ledger)
+    if pins_in(overrides or ()):
+        from delphi.valuation.estimates.pins import add_pins
+
+        is_unsound = mismatch(snapshot, ledger) or stale_statements(snapshot)
+        add_pins(ledger, overrides or (), None if is_unsound else calendar_of(ledger, snapshot.statements))
     return ledger
 
 
@@ -47,6 +56,10 @@ def prepare(snapshot: Snapshot, ledger: Ledger, method: BaseMethod) -> str | Non
     add_guidance_record(ledger, snapshot)
     method.add_inputs(ledger, snapshot)
     require_known_parts(ledger)
+    if IN_FORCE in ledger and (calendar := calendar_of(ledger, snapshot.statements)):
+        from delphi.valuation.estimates.pinned import add_basis
+
+        add_basis(ledger, revenue_shape(ledger, snapshot, calendar), financing_of(ledger, snapshot))
     if reason := not_rated_because(snapshot, ledger) or method.not_rated_because(ledger):
         return reason
     if method.terminal_rate:

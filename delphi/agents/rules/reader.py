@@ -12,6 +12,7 @@ from delphi.evidence.claim import Claim
 from delphi.evidence.judgments import Role, Stance, View
 from delphi.evidence.parts import set_by_segment
 from delphi.evidence.passage import Theme
+from delphi.evidence.pins import is_moved_by_pins
 from delphi.evidence.references import fault_in, references
 
 Item = TypeVar("Item")
@@ -40,7 +41,8 @@ class Reader:
     def assumed(self, *fact_ids: str) -> bool:
         """Whether any of them was set rather than worked out."""
         facts = self._facts
-        return any(key in facts and (facts[key].assumption or set_by_segment(facts, key)) for key in fact_ids)
+        held = (key for key in fact_ids if key in facts)
+        return any(facts[key].assumption or set_by_segment(facts, key) or is_moved_by_pins(facts, key) for key in held)
 
     def say(self, title: str, lead: str, *more: Sentence) -> Claim | None:
         """A claim of those sentences whose facts are on file, or None without the lead's. False is skipped."""

@@ -29,9 +29,18 @@ _PEERS, _WEIGHT, _TIME = "peer multiple", "weight on peers", "time since the bal
 # The fields of the engines' records that make up each driver, in the order shown.
 _FIELDS = {
     _BASE: ("revenue", "margin", "base", "current_return"),
-    "growth": ("growth_1", "growth_2", "growth_5", "growth_path", "growth"),
-    "margin": ("margin_1", "margin_2", "target_margin", "margin_year", "margin_path"),
-    "profitability": ("target_return",),
+    "growth": (
+        "growth_1",
+        "growth_2",
+        "growth_3",
+        "growth_5",
+        "growth_path",
+        "growth",
+        "growth_shift_1",
+        "growth_shift_2",
+    ),
+    "margin": ("margin_1", "margin_2", "margin_3", "target_margin", "margin_year", "margin_path"),
+    "profitability": ("target_return", "return_shift_1", "return_shift_2", "return_shift_3"),
     "reinvestment": ("sales_to_capital", "sales_to_capital_path", "investment_rate", "reinvestment_lag", "funded"),
     "tax": ("tax_rate", "terminal_tax_rate", "tax_path", "tax_losses"),
     _RATE: ("wacc", "terminal_wacc", "discount_path", "cost_of_equity", "roll_rate", "mid_year"),

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from delphi.evidence.figures import write_millions, write_tick
+from delphi.evidence.parts import part_name, parts_in
+from delphi.evidence.pins import pins_in
 from delphi.render import charts
 from delphi.render.document import provenance
 from delphi.render.document.blocks import Exhibit, Piece, Row, TableBlock, Text, joined
@@ -18,6 +20,7 @@ _LEADING = (
     ("Growth on the year", "revenue_growth", "fy.revenue_growth"),
     ("Consensus revenue", "consensus_revenue", ""),
     ("Operating income", "operating_income", "fy.operating_income"),
+    ("Other items, after tax", "other_items", ""),
     ("Net income", "net_income", "fy.net_income"),
     ("= EPS", "eps", "estimate.last_year.eps"),
     ("Adjusted EPS", "adjusted_eps", ""),
@@ -37,6 +40,12 @@ _FURTHER = (
     ("Buybacks", "buybacks", "fy.buybacks"),
     ("Net debt, at the year’s end", "net_debt", ""),
 )
+_OF_A_SEGMENT = {
+    "revenue": ("revenue", "revenue"),
+    "revenue_growth": ("growth", "revenue_growth"),
+    "operating_income": ("profit", "operating_income"),
+    "operating_margin": ("margin", "profit_margin"),
+}
 _RELEASED = {
     "= Revenue": "revenue",
     "Growth on the year": "revenue_growth",
@@ -61,10 +70,27 @@ _IN_MILLIONS_BELOW = 5e10
 def estimates(writer: NoteWriter) -> TableBlock | None:
     basis = writer.say(
         "{?release.revenue}The first quarter is as an earnings release gave it, and the rest follow from it.",
+        "{?pin.in_force}The marked figures are the analyst’s own, and the others follow from them.",
+        "{?estimate.fy1.other_items}Other items are what the analyst’s earnings hold beyond the operating forecast.",
         "{?estimate.fy1.adjusted_eps}Adjusted EPS leaves out acquired amortisation and one-off items, not stock pay.",
         "{?estimate.last_year.eps}Last year’s figures a share are on today’s share count.",
     )
-    return _by_period(writer, "estimates", "Estimates", _LEADING, joined([_gap_by_line(writer), basis]))
+    pinned = {pin.line for pin in pins_in(writer.facts) if not pin.part and pin.estimate_in(writer.facts)}
+    lines = [*_LEADING[:4], *(row for row in _FURTHER if row[1] in pinned), *_LEADING[4:]]
+    return _by_period(writer, "estimates", "Estimates", lines, joined([_gap_by_line(writer), basis]))
+
+
+def segment_estimates(writer: NoteWriter) -> TableBlock | None:
+    """There are some only where the analyst has pinned a segment."""
+    parts = {part.replace(".", "_"): part for part in parts_in(writer.facts)}
+    lines = [
+        (f"{part_name(writer.facts, part)}, {words}", f"{name}.{line}", f"{part}.{actual}")
+        for name, part in parts.items()
+        for line, (words, actual) in _OF_A_SEGMENT.items()
+        if writer.has(f"{YEARS[0]}.{name}.revenue")
+    ]
+    note = ("A segment with no estimate of the analyst’s keeps its share of what the others leave.",)
+    return _by_period(writer, "segment_estimates", "Estimates by segment", lines, note)
 
 
 def released_results(writer: NoteWriter) -> TableBlock | None:

@@ -58,6 +58,7 @@ def segment_drivers(writer: NoteWriter) -> TableBlock | Paragraph | None:
         "company does.",
         "{?parts.growth}One whose own growth is no guide, as when it loses more than it sells, grows as the rest.",
         "The user has set the company's growth, so their revenue is scaled to meet it." * is_set,
+        "{?pin.in_force}These are before the analyst's estimates by period.",
         f"To change one, set {first}.growth_1, growth_2{' or target_margin' * ('base_margin' in columns)}.",
     )
     return TableBlock("segment_drivers", "Growth and margin by part", tuple(columns.values()), tuple(rows), note)
@@ -75,7 +76,7 @@ def segment_forecast(writer: NoteWriter) -> TableBlock | None:
             ("= Normalised operating income", "parts.income"),
             ("Margin: from the shift in mix", "parts.mix"),
             ("Margin: from the parts' own margins", "parts.own_margins"),
-            ("Margin: company-wide change", "parts.other_margin"),
+            ("Margin: company-wide change" + ", and the analyst's" * writer.has("pin.in_force"), "parts.other_margin"),
             ("= Operating margin", "forecast.margin"),
         ]
     years = range(_YEARS_SHOWN)

@@ -9,6 +9,7 @@ from delphi.evidence.glossary import is_built_in
 from delphi.evidence.note import NoteData
 from delphi.evidence.own_call import DIRECTION
 from delphi.evidence.parts import set_by_segment
+from delphi.evidence.pins import is_moved_by_pins
 from delphi.render.authorship import is_by_rules
 from delphi.render.citations import filing_url
 from delphi.render.document.blocks import (
@@ -102,6 +103,10 @@ def basis(note: NoteData, fact_id: str) -> str:
         return fact.assumption.kind
     if fact.source:
         return "reported"
+    if is_moved_by_pins(note.facts, fact_id) or fact_id.endswith(("growth_3", "margin_3")):
+        return "override"
+    if (before := f"{fact_id}.unpinned") in note.facts:
+        return basis(note, before)
     if (whole := fact_id.replace(".", ".whole_")) in note.facts:
         return "override" if set_by_segment(note.facts, fact_id) else basis(note, whole)
     parents = {parent: note.facts[parent].assumption for parent in fact.inputs or () if parent in note.facts}

@@ -180,6 +180,7 @@ _BUILDERS: dict[str, Builder] = {
             *(disclosures.measures, disclosures.report_changes),
             estimates.released_results,
             past_notes,
+            estimates.segment_estimates,
             *(estimates.further_estimates, estimates.gaps_by_line, guidance.guidance, guidance.guidance_record),
             *(exhibits.history, exhibits.price_line, exhibits.exposure),
             *(exhibits.football_field, exhibits.tornado, exhibits.distribution, exhibits.variance),

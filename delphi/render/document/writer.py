@@ -9,6 +9,7 @@ from delphi.evidence.claim import Claim
 from delphi.evidence.figures import write, written
 from delphi.evidence.note import NoteData
 from delphi.evidence.passage import Passage
+from delphi.evidence.pins import is_as_pinned
 from delphi.evidence.report import ReportData
 from delphi.evidence.section import SLOT
 from delphi.render.document.blocks import (
@@ -55,7 +56,7 @@ class ResultWriter:
         fact = self.facts[fact_id]
         value = reduce(lambda values, index: values[index], at, self.values(fact_id))
         text = write(value, fact.unit, rounded or fact.formula is not None) if at or rounded else written(fact)
-        return ShownFigure(text, value, fact_id, at, overridden=fact.is_override)
+        return ShownFigure(text, value, fact_id, at, overridden=fact.is_override or is_as_pinned(self.facts, fact_id))
 
     def plotted(self, fact_id: str, *at: int, rounded: bool = False) -> Plotted:
         return Plotted(self.figure(fact_id, *at, rounded=rounded))

@@ -40,11 +40,13 @@ def forecast(model: Model, kernel: Kernel) -> Sheet:
         model.homes[key] = sheet.name
         path = kernel.drivers.get(line.path or "")
         typed = dict(enumerate(model.facts[path].numbers, 1)) if path else {}
-        cells = {
-            year: Cell(typed[year], key=f"{key}#{year}", unit=line.unit, is_input=True)
-            if year in typed
-            else model.computed(kernel.formula(template, year), key=f"{key}#{year}", unit=line.unit, look=look)
-            for year, template in line.by_year()
+        formulas = {year: kernel.formula(template, year) for year, template in line.by_year() if year not in typed}
+        if f"{path}.unpinned" in model.facts:
+            formulas |= {year: ref(f"{path}#{year}") for year in typed}
+        cells = {year: Cell(rate, key=f"{key}#{year}", unit=line.unit, is_input=True) for year, rate in typed.items()}
+        cells |= {
+            year: model.computed(formula, key=f"{key}#{year}", unit=line.unit, look=look)
+            for year, formula in formulas.items()
         }
         sheet.add(*yearly_row(line, cells, look), Cell(origin(model, path) if path else note, look=Look.NOTE))
     return sheet

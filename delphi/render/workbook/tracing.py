@@ -19,7 +19,7 @@ from delphi.render.workbook.cells import ref
 
 # The modules of plain arithmetic. The others search, draw or fit, which no formula can repeat.
 TRACED = frozenset(
-    f"engines.{name}" for name in ("arithmetic", "base_rates", "estimates", "guidance", "quarters", "segments")
+    f"engines.{name}" for name in ("arithmetic", "base_rates", "estimates", "guidance", "pins", "quarters", "segments")
 )
 _COMPARISON, _SUM, _PRODUCT, _ATOM = range(4)
 # A term gets a cell of its own if it reads more cells than this: where it is used again, and anywhere.

@@ -155,7 +155,8 @@ def build_market(
         gaps.append(Gap(topic="splits", reason="No record of splits is on file, so none is allowed for."))
     suspect = broken is not None and len(history.dates) < SETTLED_AFTER
     paid = {} if dividends is None else _dividends(dividends, closes, as_of, factor, provider)
-    return Market(**dict(listing), price=price, suspect=suspect, history=history, **paid), gaps
+    since = dict(split for split in splits or () if window.days[0] < split.day <= as_of and not split.is_spin_off)
+    return Market(**dict(listing), price=price, suspect=suspect, history=history, splits=since, **paid), gaps
 
 
 def _dividends(

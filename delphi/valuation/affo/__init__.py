@@ -121,8 +121,12 @@ class DiscountedAffo(EquityMethod):
         add_correlation(ledger, "growth_return", revenues, margins=yearly(ledger, "ffo_margin", ALL_YEARS))
 
     def add_thresholds(self, ledger: Ledger, scope: str, value: str) -> None:
-        ledger.compute(f"{scope}.affo_margin", reverse_dcf.implied_return, drivers=self.drivers(), price=value)
-        ledger.compute(f"{scope}.rent_growth", reverse_dcf.implied_base_growth, drivers=self.drivers(), price=value)
+        ledger.compute(
+            f"{scope}.affo_margin", reverse_dcf.implied_return, drivers=self.base_drivers(ledger), price=value
+        )
+        ledger.compute(
+            f"{scope}.rent_growth", reverse_dcf.implied_base_growth, drivers=self.base_drivers(ledger), price=value
+        )
 
 
 def _add_own_growth(ledger: Ledger) -> None:

@@ -10,6 +10,7 @@ from delphi.analysis.reported import yearly
 from delphi.evidence.judgments import Method as Method
 from delphi.evidence.judgments import Topic, View
 from delphi.evidence.ledger import Ledger
+from delphi.evidence.pins import IN_FORCE, unpinned
 from delphi.evidence.snapshot import Company, Kind, Snapshot
 from delphi.valuation import segments
 from delphi.valuation.dcf.drivers import (
@@ -92,6 +93,10 @@ class FirmCashFlow(BaseMethod):
 
     def add_base_case(self, ledger: Ledger, views: Mapping[str, View]) -> str | None:
         add_judged_drivers(ledger, "dcf", views)
+        if IN_FORCE in ledger:
+            from delphi.valuation.estimates.pinned import add_firm_drivers
+
+            add_firm_drivers(ledger, drivers(ledger))
         base = drivers(ledger)
         _add_dcf(ledger, base)
         if self.intrinsic not in ledger:
@@ -133,7 +138,7 @@ def why_no_dcf(ledger: Ledger) -> str | None:
     reported = ("ttm.revenue", "ttm.operating_income", "market.shares", "balance.net_debt")
     if reason := first_missing(ledger, [*reported, *drivers(ledger, "default").values()]):
         return reason
-    if ledger.facts["default.target_margin"].assumption or "dcf.margin_path" in ledger:
+    if ledger.facts["default.target_margin"].assumption or unpinned(ledger, "dcf.margin_path") in ledger:
         return None
     if ledger["ttm.normalised_margin"] < DEEPEST_LOSS:
         return f"Its operating loss exceeds its revenue, so its value rests on sales that it does not have. {_OWN_VIEW}"

@@ -13,6 +13,7 @@ from delphi.analysis.taxes import add_own_tax_rate, limit_tax_rate
 from delphi.analysis.yardsticks import grades
 from delphi.evidence.judgments import View
 from delphi.evidence.ledger import Ledger
+from delphi.evidence.pins import pinned_drivers, unpinned
 from delphi.evidence.snapshot import Snapshot
 from delphi.valuation.dcf.forecast import add_growth, add_lasting_margin
 from delphi.valuation.estimates.reported import calendar_of
@@ -28,7 +29,10 @@ from engines.forecast import cash_runway, losses_carried, new_part
 
 JUDGED = (GROWTH_STEPS, *level_drivers(), MOAT_PART)
 
-_OPTIONAL_DRIVERS = [field.name for field in fields(Drivers) if field.default is not MISSING]
+# Only pins give year three its own.
+_OPTIONAL_DRIVERS = [
+    field.name for field in fields(Drivers) if field.default is not MISSING and field.name[-2:] != "_3"
+]
 # The least years of cash for each rating. Interest cover cannot rank companies that have no profit to cover it with.
 _RUNWAYS = ((3, "BB", "three years or more"), (1, "B", "one to three years"), (0, "CCC", "less than a year"))
 _DEFAULT_RATES = "ten-year default rate, from Aswath Damodaran's table"
@@ -108,11 +112,12 @@ def drivers(ledger: Ledger, case: str = "dcf") -> dict[str, str]:
     return {
         "revenue": pro_forma(ledger, "ttm.revenue"),
         "margin": _base_margin(ledger),
-        **{name: f"dcf.{name}" for name in (*shared, "wacc", "terminal_wacc")},
+        **{name: unpinned(ledger, f"dcf.{name}") for name in (*shared, "wacc", "terminal_wacc")},
         **{name: f"{case}.{name}" for name in ("growth_5", "target_margin", "terminal_return")},
-        **{name: f"dcf.{name}" for name in _OPTIONAL_DRIVERS if _applies(ledger, name)},
+        **{name: unpinned(ledger, f"dcf.{name}") for name in _OPTIONAL_DRIVERS if _applies(ledger, name)},
         "net_debt": net_claims(ledger),
         "shares": "market.share_divisor",
+        **(pinned_drivers(ledger) if case == "dcf" else {}),
     }
 
 
@@ -161,12 +166,13 @@ def add_spreads(ledger: Ledger) -> None:
 
 def _applies(ledger: Ledger, name: str) -> bool:
     """Our margins of the first two years give way to a yearly path, and to a target that is to be reached by then."""
-    if not ledger.admit([fact_id := f"dcf.{name}"]):
+    if not ledger.admit([fact_id := unpinned(ledger, f"dcf.{name}")]):
         return False
     if name not in ("margin_1", "margin_2"):
         return True
     is_sooner = ledger.admit(["dcf.margin_year"]) and ledger["dcf.margin_year"] <= int(name[-1])
-    return not ledger.admit(["dcf.margin_path"]) and (not is_sooner or ledger.facts[fact_id].is_override)
+    has_path = ledger.admit([unpinned(ledger, "dcf.margin_path")])
+    return not has_path and (not is_sooner or ledger.facts[fact_id].is_override)
 
 
 def _base_margin(ledger: Ledger) -> str:
@@ -185,7 +191,7 @@ def _reinvestment(ledger: Ledger) -> str:
     held, owed = ledger.present(["balance.receivables", "balance.inventory"]), ledger.present(["balance.payables"])
     ledger.compute("dcf.trade_capital", total, add=held or owed, subtract=owed)
     # The rate is of year one's revenue, of which this part is new.
-    ledger.compute("dcf.new_part", new_part, growth="dcf.growth_1")
+    ledger.compute("dcf.new_part", new_part, growth=unpinned(ledger, "dcf.growth_1"))
     ledger.compute("dcf.added_trade_capital", product, factors=["dcf.trade_capital", "dcf.new_part"])
     spent = ["build.reinvestment", "dcf.added_trade_capital"]
     ledger.compute("dcf.reinvestment", total, add=spent, subtract=["build.working_capital"])

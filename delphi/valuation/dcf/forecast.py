@@ -7,6 +7,7 @@ from delphi.analysis.fundamentals import ALL_YEARS
 from delphi.analysis.reported import yearly
 from delphi.analysis.yardsticks import credit, industry_of, is_cyclical, published
 from delphi.evidence.ledger import Ledger
+from delphi.evidence.pins import unpinned
 from delphi.evidence.snapshot import Snapshot
 from delphi.valuation.base_rates import apply_fit
 from delphi.valuation.estimates.shape import add_consensus_growth, add_informed_growth
@@ -35,11 +36,12 @@ def add_growth(ledger: Ledger, snapshot: Snapshot) -> None:
     add_terminal_growth_limits(ledger)
     if not add_consensus_growth(ledger, snapshot):
         _from_base_rates(ledger, add_informed_growth(ledger, snapshot))
-    apply_fit(ledger, "dcf.expected_growth", "growth_5", ["dcf.growth_2"])
+    second = unpinned(ledger, "dcf.growth_2")
+    apply_fit(ledger, "dcf.expected_growth", "growth_5", [second])
     ledger.compute(
         "dcf.terminal_growth",
         bounded,
-        value="dcf.growth_2",
+        value=second,
         floor="dcf.terminal_growth.floor",
         ceiling="dcf.terminal_growth.ceiling",
     )
@@ -69,11 +71,11 @@ def add_lasting_margin(ledger: Ledger, snapshot: Snapshot) -> None:
 def _from_base_rates(ledger: Ledger, scope: str) -> None:
     """Someone who sets the first year's growth means the later years to follow from it."""
     add_driver(ledger, "dcf.growth_1", total, add=[f"{scope}.growth_1"])
-    if "dcf.growth_1" not in ledger or not ledger.facts["dcf.growth_1"].is_override:
+    if (first := unpinned(ledger, "dcf.growth_1")) not in ledger or not ledger.facts[first].is_override:
         add_driver(ledger, "dcf.growth_2", total, add=[f"{scope}.growth_2"])
         return
     later = {"level": f"{scope}.growth_2", "carry": "base_rate.carry", "expected": f"{scope}.growth_1"}
-    add_driver(ledger, "dcf.growth_2", carried, taken="dcf.growth_1", **later)
+    add_driver(ledger, "dcf.growth_2", carried, taken=first, **later)
 
 
 def _cycle_income(ledger: Ledger, year: str) -> str:

@@ -81,7 +81,8 @@ def _profit(drivers: Mapping[str, str], facts: Mapping[str, Fact]) -> Iterator[L
     yield Line("late", "Progress to the steady state", "fraction", {1: LATE}, "Terminal rates phase in from year 6.")
     given = [year for year in (1, 2) if f"margin_{year}" in drivers]
     last = max(given, default=0)
-    start = f"MIN({last},{{margin_year}}-1)" if given and not facts[drivers[f"margin_{last}"]].is_override else last
+    is_set = {year: "margin_3" in drivers or facts[drivers[f"margin_{year}"]].is_override for year in given}
+    start = f"MIN({last},{{margin_year}}-1)" if given and not is_set[last] else last
     reached = f"MIN(MAX([year]-{start},0)/MAX({{margin_year}}-{start},1),1)" if given else "MIN([year]/{margin_year},1)"
     yield Line("reached", "Progress to the long-run margin", "fraction", {1: reached})
     growth = {
@@ -90,6 +91,8 @@ def _profit(drivers: Mapping[str, str], facts: Mapping[str, Fact]) -> Iterator[L
         6: "{growth_5}+({terminal_growth}-{growth_5})*[late]",
         TERMINAL: "{terminal_growth}",
     }
+    if "growth_3" in drivers:
+        growth |= {2: "{growth_2}", 3: "{growth_3}+({growth_5}-{growth_3})*([year]-3)/2"}
     yield Line("growth", "Revenue growth", "fraction", growth, path="growth_path")
     yield Line("revenue", "Revenue", "money", {0: "{revenue}", 1: "[revenue-1]*(1+[growth])"}, is_total=True)
     margin = {0: "{margin}", 1: "{margin}+({target_margin}-{margin})*[reached]", TERMINAL: "[margin-1]"}
@@ -99,8 +102,10 @@ def _profit(drivers: Mapping[str, str], facts: Mapping[str, Fact]) -> Iterator[L
             last + 1: f"[margin#{last}]+({{target_margin}}-[margin#{last}])*[reached]",
         }
         for year in given:  # The desk's own give way to a target that is to be reached by then.
-            own, is_set = f"{{margin_{year}}}", facts[drivers[f"margin_{year}"]].is_override
-            margin[year] = own if is_set else f"IF({{margin_year}}>{year},{own},{{target_margin}})"
+            own = f"{{margin_{year}}}"
+            margin[year] = own if is_set[year] else f"IF({{margin_year}}>{year},{own},{{target_margin}})"
+    if "margin_3" in drivers:
+        margin[3] = "{margin_3}+({target_margin}-{margin_3})*MIN(([year]-3)/MAX({margin_year}-3,1),1)"
     yield Line("margin", "Operating margin", "fraction", margin, "Normalised, after stock pay.", path="margin_path")
     yield Line("income", "Operating income", "money", {0: "[revenue]*[margin]"}, is_total=True)
     rate = {1: "{tax_rate}+({terminal_tax_rate}-{tax_rate})*[late]", TERMINAL: "{terminal_tax_rate}"}

@@ -10,6 +10,7 @@ from delphi.analysis.cost_of_capital import add_cost_of_equity, add_terminal_gro
 from delphi.evidence.judgments import Method as Method
 from delphi.evidence.judgments import Topic, View
 from delphi.evidence.ledger import Ledger
+from delphi.evidence.pins import IN_FORCE, pinned_drivers
 from delphi.evidence.snapshot import Snapshot
 from delphi.valuation.multiples import across_peers
 from delphi.valuation.outlooks import GROWTH_STEPS, REACH, add_growth_step, level_steps, values_of
@@ -53,6 +54,9 @@ class EquityMethod(BaseMethod):
     @abstractmethod
     def add_judged_drivers(self, ledger: Ledger, case: str, views: Mapping[str, View]) -> None: ...
 
+    def base_drivers(self, ledger: Ledger) -> dict[str, str]:
+        return self.drivers() | pinned_drivers(ledger)
+
     def add_inputs(self, ledger: Ledger, snapshot: Snapshot) -> None:
         add_cost_of_equity(ledger, snapshot)
         add_roll(ledger, snapshot)
@@ -88,7 +92,7 @@ class EquityMethod(BaseMethod):
         return first_missing(ledger, ["market.shares", *self.needs, *self.drivers("default").values()])
 
     def reruns(self, ledger: Ledger) -> Reruns:
-        base, spread = self.drivers(), f"spread.{self.profitability}"
+        base, spread = self.base_drivers(ledger), f"spread.{self.profitability}"
         operations = {
             "return_shocks": Axis(self.profitability, spread, base["target_return"]),
             "growth_shocks": Axis("growth", "spread.growth"),
@@ -133,7 +137,11 @@ class EquityMethod(BaseMethod):
 
     def add_base_case(self, ledger: Ledger, views: Mapping[str, View]) -> str | None:
         self.add_judged_drivers(ledger, "equity", views)
-        base = self.drivers()
+        if IN_FORCE in ledger:
+            from delphi.valuation.estimates.pinned import add_equity_drivers
+
+            add_equity_drivers(ledger, self, self.drivers())
+        base = self.base_drivers(ledger)
         shared = {f"forecast.{name}": name for name in ("growth", "present_value")}
         for fact_id, output in {**self.outputs, **shared, **{f"equity.{name}": name for name in _TOTALS}}.items():
             ledger.compute(fact_id, residual_income_model.equity_value, output, drivers=base)

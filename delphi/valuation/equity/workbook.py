@@ -32,6 +32,13 @@ def equity_kernel(drivers: Mapping[str, str], words: Mapping[str, str], on_book:
         f"{{current_return}}+[reached]*({{target_return}}-{{current_return}})"
         f"-{_FADED}*({{target_return}}-{{cost_of_equity}})"
     )
+    growth = "{growth}+({terminal_growth}-{growth})*[late]"
+    growths, rates = {1: growth}, {1: returns}
+    if "growth_shift_1" in drivers:
+        growths = {**{year: f"{growth}+{{growth_shift_{year}}}" for year in (1, 2)}, 3: growth}
+    if "return_shift_1" in drivers:
+        rates = {year: f"{returns}+{{return_shift_{year}}}" for year in (1, 2, 3)}
+        rates |= {4: f"{returns}+{{return_shift_3}}/2", 5: returns}
     fades = "Part of its excess over its cost fades from year 6." if on_book else ""
     factor = {1: "1/(1+[discount_rate])", 2: "[factor-1]/(1+[discount_rate])", TERMINAL: ""}
     residual = {1: "[earnings]-[discount_rate]*{funded}*[base]"}
@@ -39,8 +46,8 @@ def equity_kernel(drivers: Mapping[str, str], words: Mapping[str, str], on_book:
         Line("late", "Progress to the steady state", "fraction", {1: LATE}, "Terminal rates phase in from year 6."),
         Line("reached", "Progress to the long-run level", "fraction", {1: "MIN([year]/5,1)"}),
         Line("base", words["base"], "money", {1: "{base}", 2: "[base-1]*(1+[growth-1])"}, is_total=True),
-        Line("growth", words["growth"], "fraction", {1: "{growth}+({terminal_growth}-{growth})*[late]"}),
-        Line("returns", words["returns"], "fraction", {1: returns}, fades),
+        Line("growth", words["growth"], "fraction", growths),
+        Line("returns", words["returns"], "fraction", rates, fades),
         Line("earnings", words["earnings"], "money", {1: "[base]*[returns]"}, is_total=True),
         Line("retained", "Equity that growth takes", "money", {1: "{funded}*[base]*[growth]"}),
         Line("distributions", words["distributions"], "money", {1: "[earnings]-[retained]"}, is_total=True),

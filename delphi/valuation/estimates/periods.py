@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from delphi.evidence.formulas import Argument, Engine
 from delphi.evidence.ledger import Ledger
+from delphi.evidence.pins import IN_FORCE
 from delphi.valuation.estimates.released import settled
 from delphi.valuation.estimates.reported import (
     ELAPSED,
@@ -23,6 +24,7 @@ _GAPS = ("revenue", "amortisation", "stock_pay", "margin", "total")
 _FLOWS = (
     "operating_income",
     "adjusted_operating_income",
+    "other_items",
     "net_income",
     "adjusted_net_income",
     "eps",
@@ -40,7 +42,7 @@ def add_periods(ledger: Ledger, calendar: Calendar, revenue: str, lines: Sequenc
 
     def read_off(name: str, engine: Engine, only: Iterable[str] = periods, **arguments: Argument) -> None:
         for period in only:
-            ledger.compute(f"estimate.{period}.{name}", engine, period, elapsed=ELAPSED, **arguments)
+            _add_estimate(ledger, f"estimate.{period}.{name}", engine, period, elapsed=ELAPSED, **arguments)
 
     sold = last_year(ledger, calendar, "revenue")
     read_off("revenue", quarters.fiscal_totals, last_year=sold, forecast=revenue)
@@ -58,7 +60,7 @@ def add_periods(ledger: Ledger, calendar: Calendar, revenue: str, lines: Sequenc
             )
     for name in lines:
         if (forecast := f"quarters.{name}") in ledger:
-            past = {"last_year": _reported(ledger, calendar, name)} if calendar.elapsed else {}
+            past = {"last_year": past_quarters(ledger, calendar, name)} if calendar.elapsed else {}
             only = _YEARS if name in ("free_cash_flow", "dividends", "buybacks") else periods
             read_off(name, quarters.fiscal_totals, only, forecast=forecast, **past)
     if "quarters.shares" in ledger:
@@ -69,6 +71,20 @@ def add_periods(ledger: Ledger, calendar: Calendar, revenue: str, lines: Sequenc
             read_off(name, quarters.fiscal_closes, only, forecast=f"quarters.{name}")
     _add_comparisons(ledger, calendar, periods)
     _add_against_consensus(ledger, calendar)
+    if "quarters.revenue_of_segments" in ledger:
+        from delphi.valuation.estimates import pinned_segments
+
+        pinned_segments.add_periods(ledger)
+
+
+def _add_estimate(
+    ledger: Ledger, fact_id: str, engine: Engine, output: str | None = None, /, **arguments: Argument
+) -> None:
+    if IN_FORCE not in ledger:
+        return ledger.compute(fact_id, engine, output, **arguments)
+    from delphi.valuation.estimates.pins import add_estimate
+
+    return add_estimate(ledger, fact_id, engine, output, **arguments)
 
 
 def _add_comparisons(ledger: Ledger, calendar: Calendar, periods: Iterable[str]) -> None:
@@ -79,17 +95,20 @@ def _add_comparisons(ledger: Ledger, calendar: Calendar, periods: Iterable[str])
     for period in periods:
         scope, revenue = f"estimate.{period}", f"estimate.{period}.revenue"
         if period in earlier:
-            ledger.compute(f"{scope}.revenue_growth", growth, current=revenue, prior=earlier[period])
+            _add_estimate(ledger, f"{scope}.revenue_growth", growth, current=revenue, prior=earlier[period])
         if (income := f"{scope}.operating_income") in ledger:
-            ledger.compute(f"{scope}.operating_margin", ratio, numerator=income, denominator=revenue)
+            _add_estimate(ledger, f"{scope}.operating_margin", ratio, numerator=income, denominator=revenue)
     for name, line in (("eps", "fy.common_income"), ("ffo_per_share", "fy.ffo")):
         if line in ledger:
             ledger.compute(f"estimate.last_year.{name}", ratio, numerator=line, denominator="market.share_divisor")
 
 
-def _reported(ledger: Ledger, calendar: Calendar, name: str) -> str | Sequence[str]:
+def past_quarters(ledger: Ledger, calendar: Calendar, name: str) -> str | Sequence[str]:
     """Last year's four quarters of a line. What no quarter reports is an even part of the trailing year's."""
-    past = f"quarters.past_{name}"
+    if (past := f"quarters.past_{name}") in ledger:
+        return past if ledger.facts[past].numbers[1:] else [past] * 4
+    if name == "other_items":
+        return [ledger.constant("zero", 0.0)] * 4
     if name in ("adjusted_net_income", "eps", "adjusted_eps"):
         income = (
             {"income": last_year(ledger, calendar, "normalised_income")} if "estimate.non_operating" in ledger else {}

@@ -25,6 +25,7 @@ from engines.quarters import (
 
 ON_CONSENSUS, REVENUE_SHAPE = "quarters.consensus_revenue", "quarters.revenue_shape"
 MARGIN_SHAPE, MOVED_MARGINS = "quarters.margin_shape", "quarters.consensus_margin"
+PINNED_MARGINS = "quarters.margin_shape.pinned"
 TOWARD_CONSENSUS = 0.75
 
 
@@ -133,7 +134,8 @@ def _unguided_revenue(ledger: Ledger, snapshot: Snapshot, calendar: Calendar) ->
 
 def margin_shape(ledger: Ledger, calendar: Calendar, revenue: str) -> str:
     """The id of twelve quarters' adjusted operating margins. On analysts' years they run on from the last quarters."""
-    for written in ledger.present([*reversed(MARGIN_PATHS), released.MARGIN_PATH, MOVED_MARGINS, MARGIN_SHAPE]):
+    paths = [PINNED_MARGINS, *reversed(MARGIN_PATHS), released.MARGIN_PATH, MOVED_MARGINS, MARGIN_SHAPE]
+    for written in ledger.present(paths):
         return written
     reported.add_adjusted_quarters(ledger)
     has_first = calendar.quarters and revenue != ON_CONSENSUS and "base_rate.margin_q1" in ledger

@@ -1,11 +1,15 @@
 """Twelve quarters whose sums are the valuation's first three years, from revenue down to a share."""
 
+from collections.abc import Sequence
+
 from delphi.analysis.basis import matched_shares
 from delphi.analysis.gate import mismatch, stale_statements, unusable_price
 from delphi.analysis.limits import limit
 from delphi.analysis.quotes import home_cap
 from delphi.errors import BadInput
+from delphi.evidence.formulas import Argument, Engine
 from delphi.evidence.ledger import Ledger
+from delphi.evidence.pins import IN_FORCE, unpinned
 from delphi.evidence.snapshot import Snapshot
 from delphi.valuation.equity import EquityMethod
 from delphi.valuation.estimates import released, reported
@@ -22,6 +26,7 @@ from engines.residual_income_model import equity_value
 
 REVENUE, INCOME, COMMON = "quarters.revenue", "quarters.adjusted_operating_income", "quarters.common_income"
 _EARNINGS = ("net_income", "adjusted_net_income", "eps", "adjusted_eps", "shares")
+_REGULAR = "estimate.regular_dividends"
 _CASH = ("free_cash_flow", "dividends", "buybacks")
 
 
@@ -31,41 +36,21 @@ def add_estimates(ledger: Ledger, snapshot: Snapshot) -> None:
     if unsound or not (calendar := calendar_of(ledger, snapshot.statements)):
         return ledger.miss("estimate.fy1.revenue", "the statements on file are no base for an estimate")
     shape = revenue_shape(ledger, snapshot, calendar)
-    revenue = add_quarters(ledger, calendar, method_for(snapshot.company), shape, _financing(ledger, snapshot))
+    revenue = add_quarters(ledger, calendar, method_for(snapshot.company), shape, financing_of(ledger, snapshot))
     add_periods(ledger, calendar, revenue)
     return add_guidance_gaps(ledger) if snapshot.guidance else None
 
 
 def add_quarters(ledger: Ledger, calendar: Calendar, method: BaseMethod, shape: str, financing: dict[str, str]) -> str:
     """Returns the id of their revenue."""
-    if "forecast.revenue" in ledger:
-        scaled = "quarters.scaled_revenue" if calendar.quarters else REVENUE
-        ledger.compute(scaled, scaled_to_years, shape=shape, years="forecast.revenue")
-    revenue = ledger.present(["quarters.scaled_revenue", REVENUE, shape])[0] if shape in ledger else shape
-    if released.settled(ledger):
-        ledger.compute(REVENUE, quarters.with_first, amounts=revenue, first=released.REVENUE, revenue=revenue)
-        revenue = REVENUE
-    elif calendar.quarters:
-        base = {"revenue": revenue, "year_before": quarter_ids("revenue")[0]}
-        if "estimate.growth_q1" not in ledger:  # a model file may give it
-            ledger.compute("estimate.growth_q1", quarters.first_growth, **base)
-        ledger.compute(revenue := REVENUE, quarters.with_first_growth, **base, growth="estimate.growth_q1")
-        if REVENUE not in ledger and "estimate.growth_q1" in ledger and ledger.facts["estimate.growth_q1"].is_override:
-            raise BadInput(
-                f"Next quarter's growth of {ledger['estimate.growth_q1']:.1%} leaves no revenue for the rest of year "
-                "one. Lower it, or raise the year's growth."
-            )
-    if "ttm.normalised_margin" in ledger:
-        years = {"margins": "forecast.margin"} if "forecast.margin" in ledger else {}
-        scaled = "quarters.scaled_income" if calendar.quarters else INCOME
-        ledger.compute(scaled, income_at_margins, shape=margin_shape(ledger, calendar, shape), revenue=revenue, **years)
-        if first := released.adjusted_income(ledger):
-            ledger.compute(INCOME, quarters.with_first, amounts=scaled, first=first, revenue=revenue)
-        elif calendar.quarters:
-            base = {"income": scaled, "revenue": revenue}
-            if "estimate.margin_q1" not in ledger:
-                ledger.compute("estimate.margin_q1", quarters.first_margin, **base)
-            ledger.compute(INCOME, quarters.with_first_margin, **base, margin="estimate.margin_q1")
+    if IN_FORCE in ledger:
+        from delphi.valuation.estimates import pinned
+
+        shape = pinned.add_quarters(ledger)
+        if "quarters.shares" in ledger:  # The equity side's value rests on them.
+            return REVENUE if REVENUE in ledger else shape
+    revenue = add_revenue(ledger, calendar, shape)
+    if add_income(ledger, calendar, shape, revenue):
         charges = reported.unreported_charges(ledger)
         ledger.compute("quarters.operating_income", estimates.reported_income, adjusted=INCOME, charges=charges)
     if not isinstance(method, EquityMethod):
@@ -77,12 +62,54 @@ def add_quarters(ledger: Ledger, calendar: Calendar, method: BaseMethod, shape: 
     return revenue
 
 
-def _financing(ledger: Ledger, snapshot: Snapshot) -> dict[str, str]:
+def add_revenue(ledger: Ledger, calendar: Calendar, shape: str, variant: str = "") -> str:
+    """The id of the shape on the valuation's years. A `variant` follows each id that is read or written."""
+    ids = ("forecast.revenue", "quarters.scaled_revenue", REVENUE, "estimate.growth_q1")
+    years, scaled, final, growth = (fact_id + variant for fact_id in ids)
+    if years in ledger:
+        ledger.compute(scaled if calendar.quarters else final, scaled_to_years, shape=shape, years=years)
+    revenue = ledger.present([scaled, final, shape])[0] if shape in ledger else shape
+    if released.settled(ledger):
+        ledger.compute(final, quarters.with_first, amounts=revenue, first=released.REVENUE, revenue=revenue)
+        return final
+    if not calendar.quarters:
+        return revenue
+    base = {"revenue": revenue, "year_before": quarter_ids("revenue")[0]}
+    if growth not in ledger:  # a model file may give it
+        ledger.compute(growth, quarters.first_growth, **base)
+    ledger.compute(final, quarters.with_first_growth, **base, growth=growth)
+    if final not in ledger and growth in ledger and ledger.facts[growth].is_override:
+        raise BadInput(
+            f"Next quarter's growth of {ledger[growth]:.1%} leaves no revenue for the rest of year one. Lower it, or "
+            "raise the year's growth."
+        )
+    return final
+
+
+def add_income(ledger: Ledger, calendar: Calendar, shape: str, revenue: str, variant: str = "") -> str | None:
+    """As `add_revenue`, for adjusted operating income, where the company has it."""
+    if "ttm.normalised_margin" not in ledger:
+        return None
+    ids = ("forecast.margin", "quarters.scaled_income" if calendar.quarters else INCOME, INCOME, "estimate.margin_q1")
+    margins, scaled, final, margin = (fact_id + variant for fact_id in ids)
+    years = {"margins": margins} if margins in ledger else {}
+    ledger.compute(scaled, income_at_margins, shape=margin_shape(ledger, calendar, shape), revenue=revenue, **years)
+    if first := released.adjusted_income(ledger):
+        ledger.compute(final, quarters.with_first, amounts=scaled, first=first, revenue=revenue)
+    elif calendar.quarters:
+        base = {"income": scaled, "revenue": revenue}
+        if margin not in ledger:
+            ledger.compute(margin, quarters.first_margin, **base)
+        ledger.compute(final, quarters.with_first_margin, **base, margin=margin)
+    return final
+
+
+def financing_of(ledger: Ledger, snapshot: Snapshot) -> dict[str, str]:
     """The fact behind each field of `Financing` that every kind of company has."""
     fields = {"shares": "market.diluted_shares" if "market.diluted_shares" in ledger else matched_shares(ledger)}
-    if "market.special_dividends" in ledger and "market.dividends" in ledger:
-        ledger.compute("estimate.regular_dividends", product, factors=["market.dividends", "market.share_divisor"])
-    for dividends in ledger.present(["estimate.regular_dividends", "ttm.dividends"])[:1]:
+    if len(ledger.present(["market.special_dividends", "market.dividends"])) == 2 and _REGULAR not in ledger:
+        ledger.compute(_REGULAR, product, factors=["market.dividends", "market.share_divisor"])
+    for dividends in ledger.present([_REGULAR, "ttm.dividends"])[:1]:
         fields["dividends"] = dividends
     if home_cap(ledger) in ledger and not unusable_price(snapshot, ledger):
         fields["market_value"] = home_cap(ledger)
@@ -112,10 +139,10 @@ def _add_firm(ledger: Ledger, calendar: Calendar, revenue: str, financing: dict[
         past = {name: quarter_ids(line) for name, line in lines.items()}
         ledger.compute("quarters.cash_season", estimates.cash_seasons, **past)
         cash |= {"seasons": "quarters.cash_season"} if "quarters.cash_season" in ledger else {}
-    line = reported.below_the_line(ledger)
-    for name in (*_EARNINGS, *(_CASH if cash else ()), *(["net_debt"] if cash and "net_debt" in financing else ())):
-        arguments = {"revenue": revenue, "income": INCOME, **cash, **released.earnings(ledger)}
-        ledger.compute(f"quarters.{name}", estimates.firm_statements, name, line=line, financing=financing, **arguments)
+    outputs = (*(_CASH if cash else ()), *(["net_debt"] if cash and "net_debt" in financing else ()))
+    _add_statements(
+        ledger, estimates.firm_statements, outputs, revenue=revenue, income=INCOME, financing=financing, **cash
+    )
 
 
 def _add_equity(
@@ -129,13 +156,15 @@ def _add_equity(
     # The shape stays at the level of the margins that it was taken from, and is then moved to the net ones.
     level = ["ttm.normalised_margin"] if has_adjusted else margins
     ledger.compute(shape := "quarters.net_margin_shape", seasonal_margins, **past, revenue=revenue, margins=level)
-    scaled = "quarters.scaled_common_income" if released.settled(ledger) else COMMON
+    common = unpinned(ledger, COMMON)
+    scaled = "quarters.scaled_common_income" if released.settled(ledger) else common
     ledger.compute(scaled, income_at_margins, shape=shape, revenue=revenue, margins=margins)
-    if scaled != COMMON:
+    if scaled != common:
         ledger.compute(
-            COMMON, quarters.with_first, amounts=scaled, first=released.common_income(ledger), revenue=revenue
+            common, quarters.with_first, amounts=scaled, first=released.common_income(ledger), revenue=revenue
         )
-    _add_earnings(ledger, financing, "book_per_share", distributions=distributions, book="balance.common_equity")
+    book = {"distributions": distributions, "book": "balance.common_equity"}
+    _add_statements(ledger, estimates.equity_statements, ["book_per_share"], income=common, financing=financing, **book)
 
 
 def _add_trust(ledger: Ledger, method: EquityMethod, revenue: str, financing: dict[str, str]) -> None:
@@ -148,30 +177,30 @@ def _add_trust(ledger: Ledger, method: EquityMethod, revenue: str, financing: di
         "depreciation": "estimate.depreciation_part",
         "divisor": "market.share_divisor",
     }
+    if IN_FORCE in ledger:
+        from delphi.valuation.estimates.pinned import added_ffo
+
+        arguments |= added_ffo(ledger, arguments)
     for name in ("common_income", "ffo_per_share"):
         ledger.compute(f"quarters.{name}", estimates.trust_income, name, **arguments)
-    _add_earnings(ledger, {"shares": financing["shares"]})
+    _add_statements(ledger, estimates.equity_statements, (), income=COMMON, financing={"shares": financing["shares"]})
 
 
-def _add_earnings(ledger: Ledger, financing: dict[str, str], *outputs: str, **arguments: str) -> None:
-    line = reported.below_the_line(ledger)
+def _add_statements(ledger: Ledger, engine: Engine, outputs: Sequence[str], **arguments: Argument) -> None:
+    arguments |= {"line": reported.below_the_line(ledger), **released.earnings(ledger)}
+    if IN_FORCE in ledger:
+        from delphi.valuation.estimates.pinned import added_earnings
+
+        arguments |= added_earnings(ledger, engine, "book" in arguments, arguments)
     for name in (*_EARNINGS, *outputs):
-        ledger.compute(
-            f"quarters.{name}",
-            estimates.equity_statements,
-            name,
-            income=COMMON,
-            line=line,
-            financing=financing,
-            **arguments,
-            **released.earnings(ledger),
-        )
+        ledger.compute(f"quarters.{name}", engine, name, **arguments)
 
 
 def _years(ledger: Ledger, method: EquityMethod, name: str) -> str:
     """The id of a row of the base case or, where there is none, of the case before any judgment."""
-    if (row := f"forecast.{name}") in ledger:
-        return row
+    row = f"forecast.{name}"
+    for written in ledger.present([f"{row}.unpinned", row]):
+        return written
     ledger.compute(
         default := f"estimate.default_{name}", equity_value, method.outputs[row], drivers=method.drivers("default")
     )

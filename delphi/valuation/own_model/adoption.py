@@ -10,6 +10,7 @@ from delphi.evidence.ledger import Ledger, Override, Overrides
 from delphi.evidence.model_keys import MARKET, ROLL, Approach
 from delphi.evidence.own_model import OwnModel
 from delphi.evidence.parts import part_name, parts_in
+from delphi.evidence.pins import unpinned
 from delphi.evidence.snapshot import Gap, Snapshot
 from delphi.sources.tickers import respell
 from delphi.valuation import stages
@@ -72,7 +73,15 @@ def adopt(model: OwnModel, snapshot: Snapshot, overrides: Mapping[str, float]) -
         given |= _for_the_default_case(given)
     warnings += _restated_alone(model, dropped, desk)
     gaps = (Gap(topic="Own model", reason=warning, warning=True) for warning in warnings)
-    return snapshot.model_copy(update={"gaps": (*snapshot.gaps, *gaps)}), {**given, **overrides}
+    merged: Overrides = {**given, **overrides}
+    if model.pins:
+        from delphi.valuation.own_model.pins import pins_for_a_note
+
+        pins = pins_for_a_note(model, snapshot, prepared, method.family)
+        pinned = stages.reported_facts(snapshot, {**merged, **pins})
+        # The file's drivers go beneath the pins. Those set by name go there too, and also replace what the pins give.
+        merged = {**{unpinned(pinned, key): value for key, value in merged.items()}, **pins, **settings, **overrides}
+    return snapshot.model_copy(update={"gaps": (*snapshot.gaps, *gaps)}), merged
 
 
 def without_stale_figures(model: OwnModel, snapshot: Snapshot, desk: Ledger) -> tuple[OwnModel, set[str], list[str]]:
@@ -118,7 +127,7 @@ def _require_same_company(model: OwnModel, snapshot: Snapshot, family: str) -> N
         )
     elif model.currency not in (None, currency):
         problem = f"is in {model.currency}, but {ticker} reports in {currency}. Restate the file in {currency}."
-    elif model.method != suited and model.has_figures:
+    elif model.method != suited and (model.values or model.paths):
         problem = f'is of the method "{model.method}", but a note values {ticker} by "{suited}". '
         problem += f"Start from 'delphi assumptions {ticker} --out FILE'."
     else:

@@ -6,14 +6,17 @@ Any other becomes a ten-year path, and those figures are read off it.
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from delphi.analysis.quotes import add_share_divisor
 from delphi.errors import BadInput
 from delphi.evidence.figures import MINOR_UNIT, major
-from delphi.evidence.ledger import Ledger
-from delphi.evidence.model_keys import MIDPOINT, OPTIONAL_TABLES, YEARS
+from delphi.evidence.formulas import Engine
+from delphi.evidence.ledger import Ledger, Overrides
+from delphi.evidence.model_keys import MIDPOINT, OPTIONAL_TABLES, PAST_LINES, YEARS
 from delphi.evidence.own_model import Anchors, Convergence, OwnModel
+from delphi.evidence.pins import unpinned
+from delphi.valuation.estimates.reported import Calendar
 from engines.arithmetic import product, ratio, total
 from engines.black_scholes import employee_options
 from engines.cash_flow import capitalised_leases, capitalised_research
@@ -27,14 +30,14 @@ BASE_MARGIN = "ttm.normalised_margin"
 
 
 class ModelInputs:
-    def __init__(self, model: OwnModel, reporting: str, quote: str) -> None:
+    def __init__(self, model: OwnModel, reporting: str, quote: str, pins: Overrides | None = None) -> None:
         self.model = model
-        self.ledger = Ledger(reporting, quote)
+        self.ledger = Ledger(reporting, quote, pins)
         self.keys: dict[str, str] = {}
 
     def give(self, fact_id: str, value: float | tuple[float, ...], key: str) -> None:
         """A driver of the company moves by as much as its segments' have since the file was written."""
-        name = fact_id.removeprefix("dcf.")
+        name, fact_id = fact_id.removeprefix("dcf."), unpinned(self.ledger, fact_id)
         now, written = f"parts.now.{name}", f"parts.written.{name}"
         if self.ledger.get(now, 0.0) != self.ledger.get(written, 0.0):
             self.give(f"dcf.whole_{name}", value, key)
@@ -44,6 +47,10 @@ class ModelInputs:
         self.ledger.assume(fact_id, value, f"Set in {self.model.place(key)}.", "override")
         self.keys[fact_id] = key
         return None
+
+    def compute(self, fact_id: str, key: str, engine: Engine, output: str, /, **arguments: str) -> None:
+        self.ledger.compute(fact_id := unpinned(self.ledger, fact_id), engine, output, **arguments)
+        self.credit(fact_id, key)
 
     def credit(self, fact_id: str, key: str) -> None:
         """For a figure computed from a key, which must then have a result."""
@@ -65,14 +72,31 @@ def lacking(model: OwnModel) -> list[str]:
     ]
 
 
-def filled_sheet(model: OwnModel, reporting: str, quote: str) -> ModelInputs:
+def calendar_of(model: OwnModel) -> Calendar | None:
+    """Only a file with `[record]` has one."""
+    year, elapsed = (model.values.get(f"record.{name}") for name in ("fiscal_year", "quarters_reported"))
+    if not isinstance(year, float) or not isinstance(elapsed, float):
+        return None
+    has_quarters = any(isinstance(past := model.values.get(name), tuple) and past[1:] for name in PAST_LINES)
+    quarters: Any = (None,) * 4 * has_quarters  # only their number is read
+    return Calendar(int(year), int(elapsed), 0, quarters)
+
+
+def filled_sheet(model: OwnModel, reporting: str, quote: str, pins: Overrides | None = None) -> ModelInputs:
     """As much as the file gives, and what follows from it."""
-    sheet = ModelInputs(model, reporting, quote)
+    sheet = ModelInputs(model, reporting, quote, pins)
     ledger = sheet.ledger
     restates = "research.life" in model.values or "leases.expense" in model.values
     for number, title in model.segments.items():
         ledger.name_scope(f"segment.{number}", title or f"segment {number}")
-    for name, value in model.values.items():
+    record = {name: value for name, value in model.values.items() if name.startswith("record.")}
+    for name, value in record.items():
+        sheet.give(model.keys[name].fact_id, value, name)
+    if pins:
+        from delphi.valuation.estimates.pins import add_pins
+
+        add_pins(ledger, pins, calendar_of(model))
+    for name, value in (entry for entry in model.values.items() if entry[0] not in record):
         fact_id = model.keys[name].fact_id
         sheet.give("ttm.operating_income" if restates and fact_id == INCOME else fact_id, value, name)
     if model.mid_year is not None:
@@ -82,7 +106,8 @@ def filled_sheet(model: OwnModel, reporting: str, quote: str) -> ModelInputs:
     if quote != major(quote):
         ledger.assume("market.minor_unit", MINOR_UNIT, f"The shares are quoted in hundredths of {major(quote)}.")
     add_share_divisor(ledger)
-    ledger.compute(BASE_MARGIN, ratio, numerator=INCOME, denominator="ttm.revenue")
+    if BASE_MARGIN not in ledger:
+        ledger.compute(BASE_MARGIN, ratio, numerator=INCOME, denominator="ttm.revenue")
     _add_segment_sums(sheet)
     add_paths(sheet)
     if "options.count" in ledger:
@@ -214,8 +239,7 @@ def _converging_margin(sheet: ModelInputs, margin: Convergence) -> None:
     if margin.first != "base":
         sheet.give(first, margin.first, f"{MARGIN}.year_1")
     ends = {"first": first, "target": "dcf.target_margin", "year": "dcf.margin_year"}
-    sheet.ledger.compute("dcf.margin_path", converging_path, "values", **ends)
-    sheet.credit("dcf.margin_path", MARGIN)
+    sheet.compute("dcf.margin_path", MARGIN, converging_path, "values", **ends)
 
 
 def _anchored(sheet: ModelInputs, name: str, anchors: Anchors) -> None:
@@ -232,14 +256,12 @@ def _anchored(sheet: ModelInputs, name: str, anchors: Anchors) -> None:
         sheet.give(line["years"], tuple(anchors), name)
         sheet.give(line["levels"], tuple(anchor.level for anchor in anchors.values()), name)
     if not is_usual:
-        ledger.compute(path_id, anchored_path, "values", **line)
-        sheet.credit(path_id, name)
+        sheet.compute(path_id, name, anchored_path, "values", **line)
     for fact_id, year in driver.quoted.items():
         if year in stated:
             sheet.give(fact_id, *anchors.get(year, stated[year]))
         else:
-            ledger.compute(fact_id, anchored_path, f"year_{year}", **line)
-            sheet.credit(fact_id, name)
+            sheet.compute(fact_id, name, anchored_path, f"year_{year}", **line)
 
 
 def _end(sheet: ModelInputs, name: str, anchors: Anchors) -> dict[str, str]:

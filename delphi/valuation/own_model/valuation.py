@@ -9,9 +9,11 @@ from delphi.errors import BadInput
 from delphi.evidence.figures import major
 from delphi.evidence.model_keys import ASSETS, CLAIMS, ROLL, Approach
 from delphi.evidence.own_model import ModelValue, OwnModel
+from delphi.evidence.pins import IN_FORCE, pinned_drivers, unpinned
+from delphi.valuation import segments
 from delphi.valuation.affo import DiscountedAffo
 from delphi.valuation.dcf import FirmCashFlow
-from delphi.valuation.own_model.estimates import add_estimates, add_segments
+from delphi.valuation.own_model.estimates import add_estimates, add_record, pins_of
 from delphi.valuation.own_model.inputs import (
     BASE_MARGIN,
     OPTIONS,
@@ -68,7 +70,8 @@ def value_model(model: OwnModel) -> ModelValue:
             f"{model.file}: shares.exchange_rate is needed when quote_currency ({quote}) is another currency than the "
             f"accounts' ({reporting}), and only then. Give {reporting} for one {major(quote)}, or correct a currency."
         )
-    sheet = filled_sheet(model, reporting, quote)
+    sheet = filled_sheet(model, reporting, quote, pins_of(model))
+    add_record(sheet)
     ledger = sheet.ledger
     value = _add_dcf(sheet) if model.method is Approach.DCF else _add_equity_value(sheet)
     if value not in ledger:
@@ -96,11 +99,16 @@ def doubts(sheet: ModelInputs, value_id: str) -> Iterator[str]:
             f"The value and the price are over {_TIMES_APART} times apart. Check that every amount, and the share "
             f"count, is in {sheet.model.scale}, and that the price is in the quote's own unit."
         )
+    if sheet.model.pins:
+        from delphi.valuation.estimates.pins import pin_gaps
+
+        yield from (gap.reason for gap in pin_gaps(ledger.facts))
+    keys = [*sheet.model.values, *(own.key for own in sheet.model.pins)]
     for table, lacks, fact_id in (
         ("estimates", "[record]", "estimate.fy1.eps"),
         ("segments", "as_written", "parts.now.growth_1"),
     ):
-        if fact_id not in ledger and any(name.startswith(table) for name in sheet.model.values):
+        if fact_id not in ledger and any(name.startswith(table) for name in keys):
             yield f"[{table}] is read only by a note, as the file has no {lacks}. 'delphi assumptions' writes that."
     rate_id = ledger.present(["dcf.terminal_wacc", "dcf.cost_of_equity"])[0]
     if ledger[rate_id] - growth < LEAST_SPREAD - 1e-12:
@@ -124,13 +132,19 @@ def _add_dcf(sheet: ModelInputs) -> str:
     ledger.fall_back("dcf.tax_losses", 0.0, "None is brought forward. Losses in the forecast are carried forward.")
     claims, assets = (ledger.present(key.fact_id for key in side.values()) for side in (CLAIMS, ASSETS))
     ledger.compute("balance.net_debt", engines.net_debt, claims=claims + ledger.present([OPTIONS]), assets=assets)
+    ids = {field.name: unpinned(ledger, f"dcf.{field.name}") for field in fields(engines.Drivers)}
     drivers = {
-        **{field.name: f"dcf.{field.name}" for field in fields(engines.Drivers) if f"dcf.{field.name}" in ledger},
+        **{name: fact_id for name, fact_id in ids.items() if fact_id in ledger},
         "revenue": "ttm.revenue",
         "margin": BASE_MARGIN,
         "net_debt": "balance.net_debt",
         "shares": "market.share_divisor",
     }
+    if IN_FORCE in ledger:
+        from delphi.valuation.estimates.pinned import add_firm_drivers
+
+        add_firm_drivers(ledger, drivers)
+        drivers |= pinned_drivers(ledger)
     failure = ("going_concern_value", "failure_loss") if "dcf.failure_probability" in ledger else ()
     for name in (*_ROWS, "tax_rate", "tax_losses"):
         ledger.compute(f"forecast.{name}", engines.value, name, drivers=drivers)
@@ -138,7 +152,8 @@ def _add_dcf(sheet: ModelInputs) -> str:
         ledger.compute(f"dcf.{name}", engines.value, name, drivers=drivers)
     ledger.compute("dcf.forecast_present_value", total, add="forecast.present_value")
     add_roll_step(ledger, "dcf.equity_value", "dcf.roll_rate")
-    add_segments(sheet, drivers)
+    if "parts.now.growth_1" in ledger:
+        segments.add_forecast(ledger, drivers)
     return "dcf.value_per_share"
 
 
@@ -154,6 +169,11 @@ def _add_equity_value(sheet: ModelInputs) -> str:
         "shares": "market.share_divisor",
         **{key.fact_id.removeprefix("dcf."): key.fact_id for key in ROLL.values() if key.fact_id in ledger},
     }
+    if IN_FORCE in ledger:
+        from delphi.valuation.estimates.pinned import add_equity_drivers
+
+        add_equity_drivers(ledger, _EQUITY_METHODS[method], drivers)
+        drivers |= pinned_drivers(ledger)
     outputs = {f"forecast.{name}": name for name in ("growth", "present_value")} | dict(_EQUITY_METHODS[method].outputs)
     for fact_id, output in (outputs | {f"equity.{name}": name for name in _EQUITY_TOTALS}).items():
         ledger.compute(fact_id, equity_value, output, drivers=drivers)

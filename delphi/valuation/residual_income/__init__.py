@@ -186,7 +186,9 @@ class ResidualIncome(EquityMethod):
             ledger.assume("spread.excess_return", 0.3, "About one grade of moat; no record can size it.")
 
     def add_thresholds(self, ledger: Ledger, scope: str, value: str) -> None:
-        ledger.compute(f"{scope}.return_on_equity", reverse_dcf.implied_return, drivers=self.drivers(), price=value)
+        ledger.compute(
+            f"{scope}.return_on_equity", reverse_dcf.implied_return, drivers=self.base_drivers(ledger), price=value
+        )
 
 
 class Insurer(ResidualIncome):

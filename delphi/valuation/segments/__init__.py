@@ -15,6 +15,7 @@ from delphi.errors import BadInput
 from delphi.evidence.formulas import Argument, Engine
 from delphi.evidence.ledger import Ledger
 from delphi.evidence.parts import OF_A_SEGMENT, parts_in
+from delphi.evidence.pins import unpinned
 from delphi.evidence.snapshot import Kind, Snapshot
 from delphi.evidence.statements import Breakdown
 from engines import segments
@@ -58,7 +59,7 @@ def add_driver(
     Year one's growth must come before year two's, and both before a margin.
     """
     scopes, (case, _, name) = parts_in(ledger.facts), fact_id.partition(".")
-    is_growth = name.startswith("growth")
+    is_growth, fact_id = name.startswith("growth"), unpinned(ledger, fact_id)
     if not (scopes if is_growth else "parts.mix" in ledger):
         return ledger.compute(fact_id, engine, output, **arguments)
     ledger.compute(whole := f"{case}.whole_{name}", engine, output, **arguments)
@@ -74,12 +75,12 @@ def add_forecast(ledger: Ledger, drivers: Mapping[str, str]) -> None:
     """The base case's revenue, profit and value by part. Each adds up to the company's."""
     scopes = [scope for scope in parts_in(ledger.facts) if f"{scope}.forecast_share" in ledger]
     for scope in scopes:
-        paths = [f"{scope}.forecast_share", "forecast.revenue"]
+        paths = [_as_pinned(ledger, f"{scope}.forecast_share"), "forecast.revenue"]
         ledger.compute(f"{scope}.forecast_revenue", segments.yearly_product, paths=paths)
     if "parts.mix" not in ledger:
         return
     for scope in scopes:
-        paths = [f"{scope}.forecast_revenue", f"{scope}.forecast_margin"]
+        paths = [f"{scope}.forecast_revenue", _as_pinned(ledger, f"{scope}.forecast_margin")]
         ledger.compute(f"{scope}.forecast_income", segments.yearly_product, paths=paths)
     ledger.compute("parts.income", segments.yearly_product, paths=["forecast.revenue", "forecast.margin"])
     incomes, remainder = _each(scopes, "forecast_income"), segments.yearly_remainder
@@ -181,10 +182,11 @@ def _add_growth(ledger: Ledger, scopes: list[str], name: str, year: str) -> None
             persistence=persistence,
             year=year,
         )
+    fact_id = unpinned(ledger, f"dcf.{name}")
     if name == "growth_1":
-        return ledger.compute("dcf.growth_1", segments.combined_growth, shares=shares, growths=firsts)
+        return ledger.compute(fact_id, segments.combined_growth, shares=shares, growths=firsts)
     seconds = _each(scopes, "growth_2")
-    ledger.compute("dcf.growth_2", segments.combined_growth, shares=shares, growths=seconds, earlier=firsts)
+    ledger.compute(fact_id, segments.combined_growth, shares=shares, growths=seconds, earlier=firsts)
     return add_shares(ledger, scopes)
 
 
@@ -228,7 +230,7 @@ def _add_values(ledger: Ledger, scopes: list[str], drivers: Mapping[str, str]) -
                 output,
                 drivers=drivers,
                 today=f"{scope}.weight",
-                share_path=f"{scope}.forecast_share",
+                share_path=_as_pinned(ledger, f"{scope}.forecast_share"),
                 income=f"{scope}.forecast_income",
                 remainder="parts.remainder",
             )
@@ -239,6 +241,10 @@ def _add_values(ledger: Ledger, scopes: list[str], drivers: Mapping[str, str]) -
     per_share("parts.net_cash_per_share", "parts.net_cash")
     if "dcf.opening_value" in ledger:
         ledger.compute("parts.roll", total, add=["dcf.value_per_share"], subtract=["dcf.opening_value"])
+
+
+def _as_pinned(ledger: Ledger, fact_id: str) -> str:
+    return f"{fact_id}.pinned" if f"{fact_id}.pinned" in ledger else fact_id
 
 
 def _each(scopes: list[str], name: str) -> list[str]:

@@ -6,6 +6,7 @@ from delphi.agents.rules.reader import Reader, first, said, stance
 from delphi.agents.rules.triggers import heavy_capex, margin_fell, margin_near_peak
 from delphi.evidence.claim import Claim
 from delphi.evidence.judgments import GrowthOutlook, MarginOutlook, Method, Moat, PeerFit, Plan, Role, Stance, View
+from delphi.evidence.pins import unpinned
 from delphi.valuation.dcf.rules import performance
 from delphi.valuation.dcf.rules.performance import DISTORTION, balance_sheet, earnings_quality, loses_money, survival
 
@@ -68,7 +69,8 @@ def fundamentals(r: Reader) -> View:
 def growth_outlook(r: Reader) -> GrowthOutlook:
     if r.brief.sector in _PRICE_TAKERS or "record.cycle_revenue" in r:
         return GrowthOutlook.CYCLICAL
-    year_one, year_two, record = r["dcf.growth_1"], r["dcf.growth_2"], r["record.growth"]
+    year_one, year_two = (r[unpinned(r, f"dcf.growth_{year}")] for year in (1, 2))
+    record = r["record.growth"]
     # With no estimates, year two is the trend already, and a drop to it says nothing of the years after.
     halves = "consensus.elapsed" in r and year_one > 0.1 and year_two < year_one / 2
     if halves or (year_two > 0.08 and year_two > 2 * record):
