@@ -223,15 +223,23 @@ def snapshot(
 
 @public
 def value(model: Place | Mapping[str, object]) -> OwnValue:
-    """Value your own assumptions. `model` is a model file, or a dict of the same shape. It reads no company data.
+    """Value your own assumptions. It reads no company data.
+
+    `model` is a model file, a dict of the same shape, or a note's workbook with your edits.
 
     >>> import delphi
     >>> round(delphi.value("examples/amazon.toml").value_per_share, 2)
     103.79
     """
     from delphi.sources.own_inputs import model_in, read_own_inputs
+    from delphi.sources.saved import names_a_workbook
     from delphi.valuation.own_model import value_model
 
+    if names_a_workbook(model):
+        from delphi.sources.workbooks import read_workbook
+        from delphi.valuation.own_model.edited import EditedModel
+
+        return OwnValue._of(EditedModel(read_workbook(model)).value())
     if (own := model_in(read_own_inputs(model))) is None or not own.has_figures:
         raise BadInput(
             f"{own.file if own else 'The note'} holds no figures to value. Give it to 'delphi note --assumptions', "

@@ -19,7 +19,7 @@ from delphi.valuation import verdicts
 from delphi.valuation.call import add_cases, explains_price, rating
 from delphi.valuation.methods import judged_by
 from delphi.valuation.multiples import PEER_DRIVERS
-from delphi.valuation.scenarios import REVENUE, add_scenario
+from delphi.valuation.scenarios import REVENUE, SCALES, add_scenario
 
 _OF_A_CASE = tuple(
     f"{case}.{name}"
@@ -101,7 +101,9 @@ def _scenario_faults(note: NoteData) -> Iterator[tuple[str, str]]:
     """Each scenario, and the bear and bull cases, built again on the note's other facts."""
     argued = [objection.scenario for objection in note.objections if objection.scenario]
     named = [*argued, *(objection.counter for objection in note.objections if objection.counter)]
-    others = {key: fact for key, fact in note.facts.items() if not key.startswith("scenario.")}
+    # The user may set the scales on which a scenario is named, and none of its own figures.
+    scales = {key for key, fact in note.facts.items() if fact.is_override and key.startswith(SCALES)}
+    others = {key: fact for key, fact in note.facts.items() if key in scales or not key.startswith("scenario.")}
     if not (method := note.method) or (not named and len(others) == len(note.facts)):
         return
     others = {key: fact for key, fact in others.items() if key not in _OF_A_CASE}

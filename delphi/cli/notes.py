@@ -25,7 +25,7 @@ _formats = option("--format", "LIST", "any of html,md,json", default="html,md,js
 @option("--out", "DIR", "the folder or s3:// address to write into", default="out")
 @option("--format", "LIST", "any of json,html,md,xlsx", default="json,html")
 @options.house
-@option("--assumptions", "MODEL.toml", "your own model (see delphi assumptions), or an earlier note to carry it from")
+@option("--assumptions", "MODEL", "your model file (see delphi assumptions), edited workbook, or earlier note")
 @option("--history", "DIR", "a folder of earlier notes, whose calls and estimates are shown (default: --out)")
 @switch("--no-history", "show no earlier note's calls and estimates")
 @option("--method", "NAME", "sum-of-the-parts, to value each segment on its own")
@@ -100,10 +100,10 @@ def assumptions(ticker: str, out: str, force: bool, **flags: Any) -> int:
     return 0
 
 
-@command("msft.toml")
-@argument("file", "MODEL.toml", "a model file; see delphi assumptions")
+@command("msft.toml", "out/MSFT.xlsx")
+@argument("file", "MODEL", "a model file (see delphi assumptions), or a note's workbook with your edits")
 def value(file: str, **_: Any) -> None:
-    """Value a model file of your own assumptions."""
+    """Value your own assumptions, from a model file or an edited workbook."""
     report(delphi.value(file))
 
 

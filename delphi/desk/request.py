@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack, cast
 
 from delphi.agents.mind import Analyst
@@ -23,11 +23,13 @@ from delphi.evidence.snapshot import Gap, Snapshot
 from delphi.evidence.usage import RULES
 from delphi.filings.embedders import embedder_named
 from delphi.sources.loader import DateOrder, DecimalMark, Loader, PandasTable, Place, Subject, Vendor
+from delphi.sources.saved import names_a_workbook
 from delphi.valuation.custom.definition import ValuationMethod
-from delphi.valuation.methods import own_method
+from delphi.valuation.methods import SHIPPED, own_method
 
 if TYPE_CHECKING:
     from delphi.agents.session import LLMSession
+    from delphi.valuation.own_model.edited import EditedModel
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +55,7 @@ class Sources(TypedDict, total=False):
 
 class Options(Sources, LLMOptions, total=False):
     """`as_of` hides all that became public later. `overrides` sets assumptions by name, such as `{"wacc": 0.09}`, on
-    top of `assumptions`, which is a model file, a dict of the same shape, or an earlier note or its JSON.
+    top of `assumptions`, which is a model file, a dict of the same shape, an edited workbook, or an earlier note.
 
     `model` is a `provider/name` or an agent, for every role, or a mapping from role to either. `embeddings` names an
     embedder to fuse with the search of the filings.
@@ -96,7 +98,7 @@ class Request:
         self.loader = Loader(**cast(Sources, _part(options, Sources)))
         self._assumptions = options.get("assumptions")
         self.history = history_places(history, options.get("assumptions"))
-        self.method = own_method(method)
+        self._method = own_method(method)
         embeddings = options.get("embeddings")
         self.embedder = embedder_named(embeddings, options.get("embeddings_url")) if embeddings else None
         self.router, terms = None, cast(LLMOptions, _part(options, LLMOptions))
@@ -119,22 +121,52 @@ class Request:
         """With the user's assumptions taken in, beneath those that are set by name."""
         if self._assumptions is None and not self._overrides and self.peers is None:
             return StartingPoint(snapshot, {})
-        from delphi.sources.own_inputs import model_in
-        from delphi.valuation.own_model import adopt, carried
+        from delphi.valuation.own_model import carried
 
-        own = carried(self._given, snapshot)
+        if self._workbook:
+            from delphi.desk.workbook import taken_in
+
+            start = partial(self._start, snapshot)
+            own = taken_in(self._workbook, snapshot, start, self.method, self.peers, by_rules=not self.router)
+        else:
+            own = carried(self._given, snapshot)
         peers = own.peers if self.peers is None else tuple(self.peers)
-        own = own.model_copy(update={"overrides": own.overrides | self._overrides, "peers": peers})
+        return self._start(
+            snapshot, own.model_copy(update={"overrides": own.overrides | self._overrides, "peers": peers})
+        )
+
+    @property
+    def method(self) -> ValuationMethod | None:
+        """The one asked for, or else that of the workbook, if it comes with Delphi."""
+        valued_by = self._workbook and self._workbook.workbook.record.method
+        return self._method or (SHIPPED.get(valued_by.name) if valued_by else None)
+
+    def _start(self, snapshot: Snapshot, own: OwnInputs) -> StartingPoint:
+        from delphi.sources.own_inputs import model_in
+        from delphi.valuation.own_model import adopt, adopt_cells
+
         model, by_hand = model_in(own), by_fact_id(own.overrides)
         if model and model.has_figures and self.method:
             raise BadInput("A model file holds the drivers of a built-in method. Leave out assumptions or method.")
         adopted, overrides = adopt(model, snapshot, by_hand) if model else (snapshot, by_hand)
-        return StartingPoint(adopted, overrides, None if own.is_empty else own, snapshot.gaps)
+        adopted, by_cell = adopt_cells(own, adopted)
+        return StartingPoint(adopted, {**overrides, **by_cell, **by_hand}, None if own.is_empty else own, snapshot.gaps)
+
+    @cached_property
+    def _workbook(self) -> "EditedModel | None":
+        if not names_a_workbook(self._assumptions):
+            return None
+        from delphi.sources.workbooks import read_workbook
+        from delphi.valuation.own_model.edited import EditedModel
+
+        return EditedModel(at_driver(read_workbook, self._assumptions))
 
     @cached_property
     def _given(self) -> OwnInputs:
         if self._assumptions is None:
             return OwnInputs()
+        if self._workbook:
+            return self._workbook.inputs
         from delphi.sources.own_inputs import read_own_inputs
 
         return at_driver(read_own_inputs, self._assumptions)

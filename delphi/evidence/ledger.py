@@ -29,9 +29,11 @@ class Override(NamedTuple):
 
     value: Value | None
     place: str
-    usual: float | None = None
+    usual: Value | None = None
 
     def matches(self, own: Value | None) -> bool:
+        if isinstance(self.value, tuple) and isinstance(own, tuple) and len(own) == len(self.value):
+            return all(Override(entry, self.place).matches(other) for entry, other in zip(self.value, own, strict=True))
         if not isinstance(self.value, float) or not isinstance(own, float | int):
             return self.value == own
         return math.isclose(self.value, own, rel_tol=_UNCHANGED, abs_tol=_UNCHANGED**1.5)

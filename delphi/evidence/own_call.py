@@ -6,8 +6,10 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from delphi.evidence.debate import Rating
+from delphi.evidence.fact import Value
 from delphi.evidence.frozen import Frozen
 
+Lifetime = Literal["day", "results", "always"]
 DESK = "desk."
 DIRECTION = "call.direction"
 
@@ -86,12 +88,19 @@ class OwnCall(Frozen):
 
 
 class CellEdit(Frozen):
-    """An input that was changed in the workbook of a note of `as_of`. `place` names the file and the cell."""
+    """A figure that was changed in the workbook of a note of `as_of`. `place` names the file and the cell.
+
+    It `lasts` for that day, until the next results, or always. One that `is_held` was not changed: it stays as the
+    workbook had it, where the desk would have moved it. With no `value`, it is one that the workbook lacked.
+    """
 
     fact: str
-    value: float | tuple[float, ...]
+    label: str
+    value: Value | None = None
     place: str
     as_of: date
+    lasts: Lifetime
+    is_held: bool = False
 
 
 class OwnInputs(Frozen):
@@ -99,6 +108,7 @@ class OwnInputs(Frozen):
 
     `ticker`, `as_of` and `close`, the day's price, are those of the note that holds them. Where they came from an
     earlier note, `set_on` is the date of the first, and `split` the shares that one share of that day has become.
+    `remarks` are what the note says of the workbook that gave the `cells`.
     """
 
     ticker: str | None = None
@@ -109,9 +119,10 @@ class OwnInputs(Frozen):
     file: str | None = None
     model: dict[str, JsonValue] = {}
     cells: tuple[CellEdit, ...] = ()
+    remarks: tuple[str, ...] = ()
     overrides: dict[str, float] = {}
     peers: tuple[str, ...] | None = None
 
     @property
     def is_empty(self) -> bool:
-        return not (self.model or self.cells or self.overrides) and self.peers is None
+        return not (self.model or self.cells or self.remarks or self.overrides) and self.peers is None

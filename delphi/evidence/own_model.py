@@ -6,9 +6,12 @@ from datetime import date
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from pydantic import Field
+
 from delphi.evidence.fact import Fact
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.model_keys import HEADING, Approach, Key, key_name, keys_of
+from delphi.evidence.own_call import CellEdit
 from delphi.evidence.pins import Pin
 
 
@@ -74,15 +77,19 @@ class OwnModel:
 
 
 class ModelValue(Frozen):
-    """A model file's value, with every figure behind it. `currency` is the unit of `value_per_share`."""
+    """A model file's value, with every figure behind it. `currency` is the unit of `value_per_share`.
+
+    A workbook's is its intrinsic value, before any blend with peers, and `edits` are the figures changed in it.
+    """
 
     schema_version: Literal[1] = 1
     name: str
     ticker: str | None
     as_of: date | None
-    method: Approach
+    method: Approach | str
     currency: str
     scale: str
     value_per_share: float
     warnings: tuple[str, ...]
+    edits: tuple[CellEdit, ...] = Field(default=(), exclude_if=lambda edits: not edits)
     facts: dict[str, Fact]

@@ -110,6 +110,8 @@ def _present(folder: Location, output: Output, inputs: Collection[Location]) -> 
         place, is_needed = folder / name, name in output.names
         if is_needed:
             _refuse_input(place, inputs)
+        elif name.endswith(".xlsx") and any(is_same_file(place, given) for given in inputs):
+            continue  # The workbook that a note is made from stays where its user is editing it.
         try:
             if file := _own_file(place, output.kind):
                 files.append(file._replace(name=name))

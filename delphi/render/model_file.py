@@ -34,6 +34,7 @@ from delphi.evidence.parts import part_name, parts_in
 from delphi.evidence.pins import MOVED, PER_SHARE, UNLISTED, Pin, pins_in
 from delphi.evidence.statements import ProfitMeasure
 from delphi.render.tables import columns
+from delphi.render.words import sentence_case
 
 # Enough to give the note's value back to a billionth.
 _DIGITS = 12
@@ -498,18 +499,22 @@ def _printable(text: str) -> str:
 def valuation(result: ModelValue) -> str:
     facts, figures = result.facts, _Figures(result)
     named = f"{result.name} ({result.ticker})" if result.ticker not in (None, result.name) else result.name
-    timing = "mid-year" if "dcf.mid_year" in facts and facts["dcf.mid_year"].number else "year-end"
-    scale = "" if result.scale == "units" else f" {result.scale}"
     dated = f", {result.as_of}" if result.as_of else ""
-    heading = f"{named}{dated}: {_NAMES[result.method]} in {figures.money}{scale}, {timing} cash flows"
+    verdict = [*_edits(result), *_verdicts(result), *(f"Warning: {warning}" for warning in result.warnings)]
+    if result.method not in _NAMES:
+        parts = [(figures.label(key), figures.of(key)) for key in facts if key.startswith("equity.part_")]
+        return "\n".join([f"{named}{dated}: {result.method}", "", *(columns(parts) if parts else ()), "", *verdict])
+    method = Approach(result.method)
+    is_mid_year = facts["dcf.mid_year"].number if "dcf.mid_year" in facts else method is Approach.DCF
+    scale, timing = "" if result.scale == "units" else f" {result.scale}", "mid-year" if is_mid_year else "year-end"
+    heading = f"{named}{dated}: {_NAMES[method]} in {figures.money}{scale}, {timing} cash flows"
     memoranda = [("", figures.label(fact_id), figures.of(fact_id)) for fact_id in _MEMORANDA if fact_id in facts]
     bridge = [
         (sign, figures.label(fact_id), figures.of(fact_id))
-        for sign, fact_id in (*_BRIDGES[result.method], *_TO_A_SHARE)
+        for sign, fact_id in (*_BRIDGES[method], *_TO_A_SHARE)
         if fact_id in facts and (facts[fact_id].number or sign in ("", "="))
     ]
     below = columns([*bridge, ("",), *memoranda], left=(0, 1))
-    verdict = [_verdict(result), *(f"Warning: {warning}" for warning in result.warnings)]
     tables = (columns(rows) for table in (_forecast, _by_period, _by_segment) if (rows := list(table(result, figures))))
     return "\n\n".join("\n".join(lines) for lines in ([heading], *tables, below, verdict))
 
@@ -519,8 +524,9 @@ class _Figures:
 
     def __init__(self, result: ModelValue) -> None:
         self._facts, self._scale = result.facts, SCALES[result.scale]
-        self.money = result.facts["forecast.present_value"].unit
-        size = max(map(abs, result.facts["forecast.present_value"].numbers)) / self._scale
+        yearly = result.facts.get("forecast.present_value")
+        self.money = yearly and yearly.unit
+        size = max(map(abs, yearly.numbers)) / self._scale if yearly else 0
         self._places = 0 if size >= 1000 else 1 if size >= 10 else 2
 
     def label(self, fact_id: str) -> str:
@@ -528,8 +534,10 @@ class _Figures:
         return label[0].upper() + label[1:]
 
     def of(self, fact_id: str | None, at: int = 0) -> str:
-        if fact_id is None:
+        if fact_id is None or fact_id not in self._facts:
             return ""
+        if (restated := fact_id.replace("ttm.", "ttm.pro_forma.")) in self._facts:
+            fact_id = restated
         value, unit = self._facts[fact_id].numbers[at], self._facts[fact_id].unit
         if unit not in (self.money, "shares"):
             return write(value, "rate" if unit == "fraction" else unit, estimate=False)
@@ -538,11 +546,11 @@ class _Figures:
 
 
 def _forecast(result: ModelValue, figures: _Figures) -> Iterator[list[str]]:
+    losses = [result.facts.get(f"{scope}.tax_losses") for scope in ("dcf", "forecast")]
     shown = [
         column
-        for column in _COLUMNS[result.method]
-        if column[1] != "tax_losses"
-        or any(result.facts["dcf.tax_losses"].numbers + result.facts["forecast.tax_losses"].numbers)
+        for column in _COLUMNS[Approach(result.method)]
+        if column[1] != "tax_losses" or any(any(fact.numbers) for fact in losses if fact)
     ]
     headings, yearly, base, terminal = zip(*shown, strict=True)
     yield ["Year", *headings]
@@ -569,10 +577,29 @@ def _by_segment(result: ModelValue, figures: _Figures) -> Iterator[list[str]]:
             yield [_printable(figures.label(fact_id)), *(figures.of(fact_id, at) for at in range(_SEGMENT_YEARS))]
 
 
-def _verdict(result: ModelValue) -> str:
+def _edits(result: ModelValue) -> Iterator[str]:
+    for edit in result.edits:
+        if assumption := (fact := result.facts[edit.fact]).assumption:
+            figure = write(fact.value, fact.unit, estimate=False) if isinstance(fact.value, float) else "year by year"
+            yield _printable(f"{sentence_case(edit.label)}: {figure}. {assumption.reason}")
+
+
+def _verdicts(result: ModelValue) -> Iterator[str]:
+    """Only a workbook has peers and a target."""
     unit, facts = f"{result.currency}/share", result.facts
-    text = f"Value a share: {write(result.value_per_share, unit, estimate=False)}"
-    if result.value_per_share <= 0:
+    if "dcf.comps_weight" in facts and (blend := facts.get("valuation.value_per_share")):
+        yield f"Value a share: {write(result.value_per_share, unit, estimate=False)}"
+        yield _verdict(result, "Blended with peers", blend.number)
+    else:
+        yield _verdict(result, "Value a share", result.value_per_share)
+    if target := facts.get("valuation.target"):
+        yield f"12-month target: {write(target.number, unit, estimate=False)}"
+
+
+def _verdict(result: ModelValue, title: str, value: float) -> str:
+    unit, facts = f"{result.currency}/share", result.facts
+    text = f"{title}: {write(value, unit, estimate=False)}"
+    if value <= 0:
         return f"{text}. The forecast leaves nothing for the shares."
     if "valuation.upside" not in facts:
         return text

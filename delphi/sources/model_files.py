@@ -305,16 +305,23 @@ def numbers(name: str, given: object, key: Key, scale: float = 1.0) -> tuple[flo
 
 def _read(name: str, given: object, key: Key) -> tuple[float, bool]:
     example = '0.09 or "9%"' if key.unit is Unit.RATE else "1234.5"
-    written = _WRITTEN.fullmatch(given.strip().replace("−", "-")) if isinstance(given, str) else None
-    if written and (key.unit is Unit.RATE or not written[2]):
-        value = float(Decimal(written[1].replace(",", ".")) / (100 if written[2] else 1))
+    written = written_number(given) if isinstance(given, str) else None
+    if written and (key.unit is Unit.RATE or not written[1]):
+        value = written[0]
     elif isinstance(given, int | float) and not isinstance(given, bool):
         value = float(Decimal(given))
     else:
         raise Refused(f"{name} must be one number, not {quoted(given)}. Write it like {example}.")
     if not math.isfinite(value):
         raise Refused(f"{name} must be a finite number, not {quoted(given)}. Write it like {example}.")
-    return value, bool(written and written[2])
+    return value, bool(written and written[1])
+
+
+def written_number(text: str) -> tuple[float, bool] | None:
+    """The number that a text spells, and whether it is a percentage."""
+    if (written := _WRITTEN.fullmatch(text.strip().replace("−", "-"))) is None:
+        return None
+    return float(Decimal(written[1].replace(",", ".")) / (100 if written[2] else 1)), bool(written[2])
 
 
 def _range(key: Key, value: float) -> str:

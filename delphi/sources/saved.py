@@ -1,10 +1,13 @@
 """Snapshots that are already made: those that a user has saved, and the fixtures that ship with Delphi."""
 
+import io
 import os
 from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cache
 from operator import lt
+from pathlib import Path
+from typing import TypeGuard
 
 from delphi.errors import BadInput
 from delphi.evidence.fact import Figure, Source
@@ -37,6 +40,21 @@ def names_a_file(subject: str | os.PathLike[str]) -> bool:
 
 def names_a_note(assumptions: object) -> bool:
     return isinstance(assumptions, str | os.PathLike) and str(assumptions).lower().endswith((".json", ".json.gz"))
+
+
+def names_a_workbook(given: object) -> TypeGuard[str | os.PathLike[str]]:
+    """By its name, or else by how it begins."""
+    from delphi.files.spreadsheet import OLD_EXCEL, ZIP
+
+    if not isinstance(given, str | os.PathLike):
+        return False
+    if (path := Path(given)).suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".fods", ".numbers"):
+        return True
+    try:
+        with path.open("rb") if path.is_file() else io.BytesIO() as file:  # a pipe can be read only once
+            return file.read(len(ZIP)) in (ZIP, OLD_EXCEL)
+    except (OSError, ValueError):
+        return False
 
 
 def snapshots_in(place: Location) -> list[Location] | None:

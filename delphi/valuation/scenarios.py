@@ -13,6 +13,7 @@ from engines.arithmetic import blend, highest, product, ratio, total
 SIZES = {ScenarioSize.TENTH: 0.1, ScenarioSize.QUARTER: 0.25, ScenarioSize.HALF: 0.5, ScenarioSize.ALL: 1.0}
 CHANCES = {Likelihood.REMOTE: 0.05, Likelihood.UNLIKELY: 0.15, Likelihood.POSSIBLE: 0.35, Likelihood.LIKELY: 0.6}
 REVENUE = "ttm.revenue"
+SCALES = ("scenario.scale.", "scenario.unmoved", "scenario.worthless")
 # The driver that carries a lasting change in profit, by the method's family.
 _PROFITABILITY = {
     "dcf": (Topic.MARGIN, "dcf.target_margin"),

@@ -126,6 +126,7 @@ def write_seeds(root):
     for name, one in {"snapshot": snapshot, "bank": lender(peers=(14, 15, 16)), "trust": trust()}.items():
         # One passage says all that more would, in less time.
         folder.write(f"{name}.json", one.model_copy(update={"passages": one.passages[1:2]}).to_json())
+    (folder.root / "bank.xlsx").write_bytes(delphi.research(folder.root / "bank.json").to_xlsx())
     for name, source in {"note": "snapshot", "bank-note": "bank"}.items():
         folder.write(f"{name}.json", delphi.research(root / f"{source}.json").to_document())
     seated = delphi.panel(root / "snapshot.json", analysts="graham,wood,buffett")

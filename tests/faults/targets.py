@@ -234,6 +234,7 @@ TARGETS = {
     "xlsx": Target("statements.xlsx", m.workbook, partial(own, statements="statements.xlsx"), ("own-prices.csv",), 0.6),
     "model": Target("model.toml", m.toml, partial(model, on="snapshot.json"), ("snapshot.json",), 2),
     "bank's model": Target("bank.toml", m.toml, partial(model, on="bank.json"), ("bank.json",)),
+    "workbook": Target("bank.xlsx", m.workbook, partial(model, on="bank.json"), ("bank.json",), 0.1),
     "snapshot": Target("snapshot.json", m.tree, saved_snapshot, share=2),
     "bank's snapshot": Target("bank.json", m.tree, saved_snapshot, share=0.4),
     "trust's snapshot": Target("trust.json", m.tree, saved_snapshot, share=0.4),

@@ -9,6 +9,7 @@ from delphi.render.workbook.forecast import forecast, sensitivity, values_only
 from delphi.render.workbook.kernel import Kernel
 from delphi.render.workbook.model import Model
 from delphi.render.workbook.origins import sources
+from delphi.render.workbook.record import record
 from delphi.render.workbook.schedule import WIDTHS, Schedule, placed_by_name
 from delphi.render.workbook.sections import added_by_user
 from delphi.render.workbook.summary import summary
@@ -28,8 +29,11 @@ def workbook(note: NoteData, house: House | None = None) -> bytes:
 
 def sheets(note: NoteData, house: str) -> list[Sheet]:
     model = Model(note)
-    if model.intrinsic:
-        return _rated(model, model.kernel, house)
+    shown = _rated(model, model.kernel, house) if model.intrinsic else _not_rated(model, house)
+    return [*shown, record(model, shown)]
+
+
+def _not_rated(model: Model, house: str) -> list[Sheet]:
     accounts = _accounts(model, set())
     if not accounts:
         return [summary(model, house), *added_by_user(model)]
@@ -40,22 +44,25 @@ def sheets(note: NoteData, house: str) -> list[Sheet]:
 
 
 def _rated(model: Model, kernel: Kernel | None, house: str) -> list[Sheet]:
-    reserved = placed_by_name([*_SCHEDULES, *([kernel.sheet] if kernel else [])])
+    usual = None if model.note.is_by_users_method else kernel
+    reserved = placed_by_name([*_SCHEDULES, *([usual.sheet] if usual else [])])
     accounts, peers = _accounts(model, reserved), list(filter(None, [comps(model, reserved)]))
-    intrinsic = forecast(model, kernel) if kernel else values_only(model, reserved)
-    tables = sensitivity(model, kernel, reserved) if kernel else ()
+    yearly = [forecast(model, kernel)] if kernel else []
+    method = None if usual else values_only(model, reserved)
+    tables = sensitivity(model, usual, reserved) if usual else ()
     ahead = [estimates(model), segments(model)]
     assumptions, rates, valuation = schedules = [Sheet(name, WIDTHS) for name in _SCHEDULES]
     for sheet in schedules:
         sheet.title(sheet.name, model.amounts)
-    for sheet in (rates, assumptions, *([intrinsic] if kernel else []), valuation):
+    for sheet in (rates, assumptions, *(yearly if usual else []), valuation):
         Schedule(model, sheet, reserved).add_sections()
     Schedule(model, assumptions).add_homeless()
     shown = [
         assumptions,
         rates,
         *ahead,
-        intrinsic,
+        method,
+        *yearly,
         *peers,
         valuation,
         *tables[:1],

@@ -6,7 +6,7 @@ series is `id#n`, and `{first}:{last}` is a range.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -41,6 +41,7 @@ class Cell:
     unit: str | None = None
     look: Look = Look.PLAIN
     is_input: bool = False
+    is_call: bool = False
     span: int = 1
     link: str | None = None
     is_whole: bool = False  # The analyst's own words are never cut short, as a source's are.
@@ -57,6 +58,7 @@ class Sheet:
     widths: Sequence[float]
     frozen: tuple[int, int] = (3, 0)
     rows: list[Sequence[Cell]] = field(default_factory=list)
+    is_hidden: bool = False
 
     def add(self, *cells: Cell) -> None:
         self.rows.append(cells)
@@ -73,6 +75,15 @@ class Sheet:
 
     def paragraph(self, text: str, look: Look = Look.NOTE) -> None:
         self.add(Cell(text, look=look, span=len(self.widths)))
+
+    def key_formulas(self) -> None:
+        self.rows = [
+            [
+                replace(cell, key=f"{self.name} {row} {column}") if cell.formula and not cell.key else cell
+                for column, cell in enumerate(cells)
+            ]
+            for row, cells in enumerate(self.rows)
+        ]
 
     def cells(self) -> Iterator[tuple[int, int, Cell]]:
         return ((row, column, cell) for row, cells in enumerate(self.rows) for column, cell in enumerate(cells))

@@ -20,6 +20,7 @@ from delphi.render.workbook.translations import RUNGS
 WIDTHS = (44, *[11.5] * (TERMINAL + 1), 44)
 YEARS = range(1, TERMINAL + 1)
 _GRIDS = {"grid.rates": ("discount_rate", "terminal_growth"), "grid.operations": ("profitability", "growth")}
+_CASES = ("bear.dcf_value", "bull.dcf_value")
 _STEPS = range(1, len(RUNGS) + 1)
 _STEP_NAMES = ("two steps down", "a step down", "unchanged", "a step up", "two steps up")
 _CENTRE = RUNGS.index(0) + 1
@@ -96,12 +97,13 @@ def sensitivity(model: Model, kernel: Kernel, reserved: set[str]) -> tuple[Sheet
 
 
 def values_only(model: Model, reserved: set[str]) -> Sheet:
-    """For the user's method, which has no yearly rows: its drivers, its value and its reruns."""
+    """For the user's method, or the sum of the parts: its drivers, its value and its reruns."""
     sheet = Sheet("Method", SCHEDULE_WIDTHS)
-    sheet.title("The user’s method", model.amounts)
+    sheet.title(model.kernel.title if model.kernel else "The user’s method", model.amounts)
     schedule, drivers = Schedule(model, sheet, reserved), model.note.method.drivers if model.note.method else ()
     schedule.add("Drivers", [Entry(f"driver.{driver.name}") for driver in drivers])
-    schedule.add("Value", [Entry(model.intrinsic, look=Look.TOTAL), Entry("bear.dcf_value"), Entry("bull.dcf_value")])
+    parts = [Entry(fact_id) for fact_id in model.facts if fact_id.startswith("equity.part_")]
+    schedule.add("Value", [*parts, Entry(model.intrinsic, look=Look.TOTAL), *map(Entry, _CASES)])
     for driver in filter(lambda driver: driver.topic, drivers):
         ids = (f"spread.{driver.topic}", f"tornado.{driver.topic}.low", f"tornado.{driver.topic}.high")
         title = f"Moving the {model.facts[f'driver.{driver.name}'].label}"

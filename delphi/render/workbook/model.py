@@ -19,6 +19,7 @@ from delphi.render.workbook.tracing import TRACED, Term, Trace, number_of, on_ce
 from delphi.render.workbook.translations import TRANSLATIONS
 from delphi.render.workbook.units import Units
 from delphi.valuation import part_of
+from delphi.valuation.sum_of_parts import SumOfParts
 
 TERMINAL_GROWTH, GROWTH_RULE = "dcf.terminal_growth", "dcf.terminal_growth_rule"
 ALL_HOLD, ROLL_RATE = "workings.all_hold", "dcf.roll_rate"
@@ -48,7 +49,8 @@ class Model:
         self._translated: dict[str, list[str] | None] = {}
         method = None if note.model_rating is Rating.NOT_RATED else note.valued_by
         self.intrinsic = method.intrinsic if method else ""
-        self.kernel = self._kernel(method.family) if method and not method.built_in else None
+        has_rows = method and (not method.built_in or method.name == SumOfParts.name)
+        self.kernel = self._kernel(method.family) if method and has_rows else None
         self.unused = method.unused(note.facts) if method else set()
         if self.kernel and self.facts[TERMINAL_GROWTH].formula:
             self._free_terminal_growth()

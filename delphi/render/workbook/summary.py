@@ -30,6 +30,11 @@ _GUIDE = (
     "all that follows from it moves. The desk's judgments, its choice of method and peers, and the simulation stay "
     "as published."
 )
+_RERUNS = " So do the bear and bull values of this method."
+_WAY_BACK = (
+    "To make a note of your changes, save it as .xlsx and give it to delphi note with --assumptions. A hidden sheet "
+    "holds what that needs, with all that you gave this note."
+)
 _VALUES_ONLY = (
     "The user’s method has no formulas here, so its value and its reruns stay as published when a driver changes. The "
     "peers, the blend and the target are live."
@@ -126,7 +131,9 @@ def _add_guide(model: Model, sheet: Sheet) -> None:
     sheet.add(Cell("Blue is an input, with its source or reason", is_input=True))
     sheet.add(Cell("Black is a formula"))
     if model.intrinsic:
-        sheet.paragraph(_GUIDE if model.kernel else _VALUES_ONLY, Look.PLAIN)
+        guide = _GUIDE + _RERUNS * model.note.is_by_users_method if model.kernel else _VALUES_ONLY
+        sheet.paragraph(guide, Look.PLAIN)
+    sheet.paragraph(_WAY_BACK, Look.PLAIN)
 
 
 def _link(sheet: str) -> Cell:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 from typing import Any
 
+from delphi.files.spreadsheet import address
 from delphi.render.workbook.cells import BLANK, REFERENCE, Cell, Look, Place, Sheet, places
 from delphi.render.workbook.results import results
 from delphi.render.workbook.units import NUMBER_FORMATS
@@ -63,6 +64,8 @@ class _Writer:
 
     def write(self, sheet: Sheet, footer: tuple[str, str]) -> None:
         page = self._book.add_worksheet(sheet.name)
+        if sheet.is_hidden:
+            return self._write_hidden(page, sheet)
         for column, width in enumerate(sheet.widths):
             page.set_column(column, column, width)
         for row, cells in enumerate(sheet.rows):
@@ -70,7 +73,17 @@ class _Writer:
         for row, column, cell in sheet.cells():
             if cell != BLANK:
                 self._cell(page, Place(sheet.name, row, column), cell)
-        _set_up(page, sheet, footer)
+        return _set_up(page, sheet, footer)
+
+    def _write_hidden(self, page: Any, sheet: Sheet) -> None:
+        """By address, since a name can be deleted or pointed elsewhere."""
+        page.hide()
+        for row, column, cell in sheet.cells():
+            if cell.formula:
+                formula = REFERENCE.sub(lambda found: self._range(found, sheet.name), cell.formula)
+                page.write_formula(row, column, formula, None, self._results[Place(sheet.name, row, column)] or 0)
+            elif cell.value:
+                page.write_string(row, column, cell.value)
 
     def _cell(self, page: Any, place: Place, cell: Cell) -> None:
         _, row, column = place
@@ -103,8 +116,10 @@ class _Writer:
     def _reference(self, found: re.Match[str], sheet: str) -> str:
         """A name where the cell has one, but an address within a range."""
         first, last = found.groups()
-        if not last and first in self._names:
-            return self._names[first]
+        return self._names[first] if not last and first in self._names else self._range(found, sheet)
+
+    def _range(self, found: re.Match[str], sheet: str) -> str:
+        first, last = found.groups()
         home = self._places[first].sheet
         prefix = "" if home == sheet else f"{home}!" if home.isalpha() else f"'{home}'!"
         return prefix + ":".join(_address(self._places[key]) for key in (first, last) if key)
@@ -163,9 +178,7 @@ def _height(sheet: Sheet, cells: Sequence[Cell]) -> float:
 
 
 def _address(place: Place, fixed: str = "") -> str:
-    from xlsxwriter.utility import xl_col_to_name
-
-    return f"{fixed}{xl_col_to_name(place.column)}{fixed}{place.row + 1}"
+    return address(place.row, place.column, fixed)
 
 
 def _printable(text: str, is_whole: bool = False) -> str:

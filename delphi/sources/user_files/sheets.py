@@ -5,8 +5,8 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,15 +17,15 @@ from delphi.files import limits, read_bytes
 from delphi.files.limits import MB, SHEET_CELLS, SHEET_ROWS, WORKBOOK_UNPACKED
 from delphi.files.markup import stream_xml
 from delphi.files.reading import Malformed, decode, separator_of
+from delphi.files.spreadsheet import OLD_EXCEL, ZIP, address
 
 UNCALCULATED = "=?"
 _QUOTED_LENGTH = 40
 # Longer text is prose, of which only the opening could be a title.
 _LONGEST_TEXT = 400
 
-_ZIP = b"PK\x03\x04"
 _OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
+    OLD_EXCEL: "an old .xls workbook, or one with a password",
     b"%PDF": "a PDF",
     b"PAR1": "a Parquet file",
     b"<": "a web page or XML",
@@ -59,11 +59,8 @@ class InputCell(NamedTuple):
 
     @property
     def place(self) -> str:
-        letters, rest = "", self.column + 1
-        while rest:
-            rest, letter = divmod(rest - 1, 26)
-            letters = chr(ord("A") + letter) + letters
-        return f"{self.sheet}!{letters}{self.row + 1}" if self.sheet else f"{letters}{self.row + 1}"
+        cell = address(self.row, self.column)
+        return f"{self.sheet}!{cell}" if self.sheet else cell
 
     @property
     def quoted(self) -> str:
@@ -137,7 +134,7 @@ def read_sheets(path: Path | InputSheet, encoding: str | None = None) -> list[In
         # Stooq's and MetaStock's text files open with <TICKER> or <DATE>.
         if opening.startswith(mark) and not opening.upper().startswith((b"<TICKER>", b"<DATE>")):
             raise BadInput(f"{path.name} is {name}, which Delphi does not read. Save it as plain .xlsx or CSV.")
-    is_workbook = content.startswith(_ZIP)
+    is_workbook = content.startswith(ZIP)
     sheets = _read_workbook(content, path.name) if is_workbook else [_read_csv(content, path.name, encoding)]
     if not any(sheet.rows for sheet in sheets):
         raise BadInput(f"{path.name} is empty. Check that it is the right file.")
@@ -176,20 +173,27 @@ def _text(field: str) -> str:
 
 
 def _read_workbook(content: bytes, file: str) -> list[InputSheet]:
+    with reading(file, "Save it again as .xlsx or CSV."):
+        return _sheets(content, file)
+
+
+@contextmanager
+def reading(file: str, remedy: str) -> Iterator[None]:
+    """Around the use of a workbook."""
     try:
         with warnings.catch_warnings():
             # openpyxl warns of each feature that it would drop on saving, and nothing is saved here.
             warnings.simplefilter("ignore")
-            return _sheets(content, file)
+            yield
     except BadInput:
         raise
     except Malformed as error:
-        raise BadInput(f"{file} cannot be used: {error}. Save it again as .xlsx or CSV.") from error
+        raise BadInput(f"{file} cannot be used: {error}. {remedy}") from error
     except Exception as error:  # openpyxl has no error type of its own: damage surfaces as any of a dozen
-        raise BadInput(f"{file} is damaged or is not an xlsx workbook. Save it again as .xlsx or CSV.") from error
+        raise BadInput(f"{file} is damaged or is not an xlsx workbook. {remedy}") from error
 
 
-def _checked_parts(content: bytes, file: str) -> list[bytes]:
+def checked_parts(content: bytes, file: str) -> list[bytes]:
     """Any member may be named as a sheet, so every one is held to the limits."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = archive.infolist()
@@ -208,7 +212,7 @@ def _checked_parts(content: bytes, file: str) -> list[bytes]:
 
 
 def _sheets(content: bytes, file: str) -> list[InputSheet]:
-    parts = _checked_parts(content, file)
+    parts = checked_parts(content, file)
     saved = dict(_cells(content, file, results=True))
     uncalculated: set[CellAddress] = set()
     if any(map(_FORMULA.search, parts)):
@@ -226,14 +230,24 @@ def _sheets(content: bytes, file: str) -> list[InputSheet]:
 
 
 def _cells(content: bytes, file: str, *, results: bool) -> Iterator[tuple[CellAddress, Any]]:
+    visible = (sheet for sheet in opened(content, results=results).worksheets if sheet.sheet_state == "visible")
+    return cells_of(visible, file, tidy)
+
+
+def opened(content: bytes, *, results: bool) -> Any:
+    """With the formulas' saved `results` in their place, or else with the formulas."""
     from openpyxl import load_workbook
+
+    return load_workbook(io.BytesIO(content), read_only=True, data_only=results, keep_links=False)
+
+
+def cells_of(sheets: Iterable[Any], file: str, named: Callable[[str], str] = str) -> Iterator[tuple[CellAddress, Any]]:
     from openpyxl.cell.read_only import EMPTY_CELL
 
-    book: Any = load_workbook(io.BytesIO(content), read_only=True, data_only=results, keep_links=False)
     rows = cells = 0
-    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+    for sheet in sheets:
         sheet.reset_dimensions()  # some writers state them wrongly, which would cut the table short
-        name = tidy(sheet.title)
+        name = named(sheet.title)
         for number, row in enumerate(sheet.iter_rows()):
             # The rows that a sheet skips are given one by one, so they count toward the work as well.
             rows, cells = rows + bool(row), cells + max(len(row), 1)

@@ -30,9 +30,7 @@ from engines.forecast import cash_runway, losses_carried, new_part
 JUDGED = (GROWTH_STEPS, *level_drivers(), MOAT_PART)
 
 # Only pins give year three its own.
-_OPTIONAL_DRIVERS = [
-    field.name for field in fields(Drivers) if field.default is not MISSING and field.name[-2:] != "_3"
-]
+OPTIONAL_DRIVERS = [field.name for field in fields(Drivers) if field.default is not MISSING and field.name[-2:] != "_3"]
 # The least years of cash for each rating. Interest cover cannot rank companies that have no profit to cover it with.
 _RUNWAYS = ((3, "BB", "three years or more"), (1, "B", "one to three years"), (0, "CCC", "less than a year"))
 _DEFAULT_RATES = "ten-year default rate, from Aswath Damodaran's table"
@@ -114,7 +112,7 @@ def drivers(ledger: Ledger, case: str = "dcf") -> dict[str, str]:
         "margin": _base_margin(ledger),
         **{name: unpinned(ledger, f"dcf.{name}") for name in (*shared, "wacc", "terminal_wacc")},
         **{name: f"{case}.{name}" for name in ("growth_5", "target_margin", "terminal_return")},
-        **{name: unpinned(ledger, f"dcf.{name}") for name in _OPTIONAL_DRIVERS if _applies(ledger, name)},
+        **{name: unpinned(ledger, f"dcf.{name}") for name in OPTIONAL_DRIVERS if _applies(ledger, name)},
         "net_debt": net_claims(ledger),
         "shares": "market.share_divisor",
         **(pinned_drivers(ledger) if case == "dcf" else {}),

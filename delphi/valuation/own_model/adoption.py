@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import date
 
 from delphi.analysis.basis import matched_shares, pro_forma
 from delphi.analysis.overrides import OVERRIDABLE, by_fact_id
@@ -88,10 +89,8 @@ def without_stale_figures(model: OwnModel, snapshot: Snapshot, desk: Ledger) -> 
     """The model less what is stale, the keys that give way, and a warning for each cause."""
     if model.as_of is None or model.as_of == snapshot.as_of:
         return model, set(), []
-    statements, dropped, warnings = snapshot.statements, set(), []
-    periods = filter(None, (statements.ttm, statements.balance))
-    filed = max((line.source.known_on for period in periods for line in period.lines.values()), default=model.as_of)
-    if filed > model.as_of:
+    dropped, warnings = set(), []
+    if (filed := last_filed(snapshot)) and filed > model.as_of:
         dropped |= {name for name, key in model.keys.items() if key.reported}
         replaced = "The new figures replace its reported ones, and its" if dropped & set(model.values) else "Its"
         warnings.append(
@@ -113,6 +112,12 @@ def without_stale_figures(model: OwnModel, snapshot: Snapshot, desk: Ledger) -> 
         dropped,
         warnings,
     )
+
+
+def last_filed(snapshot: Snapshot) -> date | None:
+    """When the trailing year and the balance sheet became known."""
+    periods = filter(None, (snapshot.statements.ttm, snapshot.statements.balance))
+    return max((line.source.known_on for period in periods for line in period.lines.values()), default=None)
 
 
 def _require_same_company(model: OwnModel, snapshot: Snapshot, family: str) -> None:

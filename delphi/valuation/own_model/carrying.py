@@ -10,6 +10,7 @@ from delphi.evidence.own_call import OwnInputs
 from delphi.evidence.snapshot import Snapshot
 from delphi.sources.prices.splits import split_behind
 from delphi.sources.tickers import respell
+from delphi.valuation.own_model.cells import without_stale_cells
 
 # Two vendors' closes can differ by a little, and the smallest stock dividend is this large.
 _SAME_BASIS = 0.045
@@ -29,10 +30,10 @@ def carried(inputs: OwnInputs, snapshot: Snapshot) -> OwnInputs:
     if inputs.as_of in (None, today):
         return inputs.model_copy(update=stamp)
     overrides = {name: value for name, value in inputs.overrides.items() if name != "price"}
-    since = {"set_on": inputs.set_on or inputs.as_of, "split": inputs.split * _split_since(inputs, snapshot)}
-    return inputs.model_copy(
-        update={**stamp, "overrides": overrides, **(since if inputs.model or inputs.cells else {})}
-    )
+    split = _split_since(inputs, snapshot)
+    since = {"set_on": inputs.set_on or inputs.as_of, "split": inputs.split * split}
+    later = inputs.model_copy(update={**stamp, "overrides": overrides, **(since if inputs.model else {})})
+    return without_stale_cells(later, snapshot, has_split=split != 1)
 
 
 def _split_since(inputs: OwnInputs, snapshot: Snapshot) -> float:

@@ -61,7 +61,9 @@ def test_a_viewer_that_does_not_recalculate_shows_the_notes_figures(nvda, conten
 def test_every_constant_is_blue_and_no_formula_is(book):
     for cell in cells(book):
         is_published = (
-            cell.parent.title == "Summary" or "Year" in cell.number_format or "Terminal" in cell.number_format
+            cell.parent.title in ("Summary", "Record")
+            or "Year" in cell.number_format
+            or "Terminal" in cell.number_format
         )
         if cell.data_type != "s" and not is_published:
             assert is_blue(cell) == (cell.data_type == "n"), cell
@@ -128,7 +130,7 @@ def test_an_id_in_a_saved_note_cannot_become_a_formula():
 def test_a_note_that_is_not_rated_gives_its_statements_and_the_reason():
     note = run(acme(year=2024))
     book = opened(workbook(note))
-    assert book.sheetnames == ["Summary", "Statements", "Sources"]
+    assert book.sheetnames == ["Summary", "Statements", "Sources", "Record"]
     assert named(book, "rating").value == "NOT RATED"
     assert note.not_rated_because in texts(book)
     assert named(book, "ttm_free_cash_flow").value == "=ttm_operating_cash_flow-ttm_capex"
@@ -138,7 +140,7 @@ def test_a_note_that_is_not_rated_gives_its_statements_and_the_reason():
 def test_a_vetoed_note_gives_only_its_sourced_figures(sample):
     book = opened(workbook(sample("vetoed")))
     assert "The audit vetoed the note." in texts(book)
-    assert {cell.parent.title for cell in cells(book) if cell.data_type == "f"} == {"Sources"}
+    assert {cell.parent.title for cell in cells(book) if cell.data_type == "f"} == {"Sources", "Record"}
 
 
 @pytest.mark.parametrize("name", ["sparse", "hostile"])
