@@ -44,10 +44,10 @@ def names_a_note(assumptions: object) -> bool:
 
 def names_a_workbook(given: object) -> TypeGuard[str | os.PathLike[str]]:
     """By its name, or else by how it begins."""
-    from delphi.files.spreadsheet import OLD_EXCEL, ZIP
-
     if not isinstance(given, str | os.PathLike):
         return False
+    from delphi.files.spreadsheet import OLD_EXCEL, ZIP
+
     if (path := Path(given)).suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".fods", ".numbers"):
         return True
     try:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from delphi.evidence.fact import Fact
 from delphi.evidence.parts import part_name, parts_in
-from delphi.render.words import sentence_case
 from delphi.render.workbook.kernel import LATE, TERMINAL, Kernel, Line, rolled
 
 
@@ -17,7 +16,7 @@ def kernel(drivers: dict[str, str], facts: dict[str, Fact]) -> Kernel:
         Line("of_segments", "The segments' profit, of revenue", "fraction", {0: of_segments, 1: ""}),
     ]
     for scope, part in parts.items():
-        for line in _segment(sentence_case(part_name(facts, scope))):
+        for line in _segment(part_name(facts, scope)):
             own = {year: template.replace("PART", part) for year, template in line.templates.items()}
             lines.append(Line(f"{part}_{line.name}", line.label, line.unit, own, line.note, is_total=line.is_total))
     values = {scope: f"SUM([{part}_value#1:11])/{{shares}}" for scope, part in parts.items()}
