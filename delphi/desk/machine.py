@@ -23,6 +23,7 @@ from delphi.evidence.debate import Objection, Rating
 from delphi.evidence.judgments import ADVERSARY, DIRECTOR, Role, Topic, View
 from delphi.evidence.ledger import Ledger
 from delphi.evidence.note import NoteData, State
+from delphi.evidence.pins import IN_FORCE
 from delphi.evidence.section import Section, fact_ids_in
 from delphi.evidence.snapshot import Snapshot
 from delphi.evidence.support import attributed
@@ -69,7 +70,7 @@ class DeskMachine:
         self._workpapers = Workpapers(
             snapshot, self._new_ledger(snapshot), search, team.weights, method, start.own_inputs
         )
-        if self._workpapers.own_call:
+        if self._workpapers.own_call or IN_FORCE in self._workpapers.ledger:
             from delphi.desk.other_views import OtherViews
 
             self._workpapers.take_in_call = OtherViews(self._workpapers, start, method, bool(team.session)).take_in_call

@@ -15,7 +15,7 @@ from delphi.evidence.pins import unpinned
 from delphi.valuation import stages
 from delphi.valuation.call import add_value
 from delphi.valuation.custom.definition import ValuationMethod
-from delphi.valuation.own_call import DeskView
+from delphi.valuation.own_call import DeskView, add_desk_view
 
 
 class OtherViews:
@@ -28,10 +28,13 @@ class OtherViews:
         self._by_rules: DeskView | None = None
 
     def take_in_call(self) -> None:
+        """Pinned estimates have the desk's beside them even with no call."""
+        desk = self._by_rules or self._desk_view()
+        self._by_rules = None if self._has_agents else desk
         if call := self._workpapers.own_call:
-            desk = self._by_rules or self._desk_view()
-            self._by_rules = None if self._has_agents else desk
             call.add_facts(self._workpapers.ledger, desk, self._revalued)
+        else:
+            add_desk_view(self._workpapers.ledger, desk)
 
     def _desk_view(self) -> DeskView:
         """A price that was set by hand is no view of the company, so the desk takes it too."""

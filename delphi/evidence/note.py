@@ -146,7 +146,7 @@ class NoteData(ReportData):
     def desk_id(self, fact_id: str) -> str | None:
         """The id of the desk's own figure for a value, a target or an estimate. None if the desk has none.
 
-        Only a note with a `call` holds the desk's view apart from its user's.
+        Only a note with a `call` or with pinned estimates holds the desk's view apart from its user's.
         """
         held = DESK + fact_id
         return held if held in self.facts else fact_id if fact_id in self.facts and held not in self.absent else None

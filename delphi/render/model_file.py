@@ -241,7 +241,7 @@ def own_file(note: NoteData, inputs: OwnInputs) -> str:
     settings = _by_key_name(tables.pop("note", {})) | inputs.overrides
     settings = {name: value for name, value in settings.items() if name != "price"}
     about = f"What was given for the note on {note.company.name} of {note.as_of}."
-    about += f" Figures a share are restated for a split of {inputs.split:g} for one." * (inputs.split != 1)
+    about += f" The call's figures a share are restated for a split of {inputs.split:g} for one." * (inputs.split != 1)
     about += f" Its peers were set by hand: add --peers {','.join(inputs.peers)}." if inputs.peers else ""
     about += " When you change the call, change its date." * bool(note.call)
     lines = [*_comment(about), *_toml(tables | ({"note": settings} if settings else {}))]

@@ -52,6 +52,24 @@ TRANSCRIPT = [
     "Jane Doe: We rely on one foundry, and margins may fall if it fails.",
     "2",
 ]
+PINS = """\
+scale = "units"
+
+[estimates.FY2025]
+revenue = 990
+
+[estimates.Q1_FY2026]
+revenue = 260
+
+[estimates.FY26]
+revenue = 1100
+margin = "22%"
+eps = 1.7
+
+[estimates.2028]
+growth = 0.05
+operating_income = 280
+"""
 BANK_MODEL = """\
 format = 1
 method = "residual income"
@@ -231,6 +249,7 @@ def _own_files(folder):
         "model.toml", "\n".join(line.partition("#")[0] for line in AMAZON.replace("AMZN", "ACME").splitlines())
     )
     folder.write("bank.toml", BANK_MODEL)
+    folder.write("pins.toml", PINS)
 
 
 def _choices(folder):

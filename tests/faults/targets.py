@@ -27,6 +27,7 @@ from delphi.render.text import verification_text
 from delphi.sources.companies.membership import Membership
 from delphi.sources.folder_store import FolderStore
 from delphi.sources.loader import Loader
+from delphi.sources.model_files import read_own_model
 from delphi.sources.saved import check_plausible
 from delphi.sources.watchlist import read_watchlist
 from delphi.valuation.stages import reported_facts
@@ -111,6 +112,12 @@ def document(path, root, whole):
     yield [hit.score for hit in PassageIndex(passages).search("Why did revenue rise?", 3)]
     if whole:
         yield from published(delphi.research(root / "snapshot.json", documents=[path]), root)
+
+
+def pins(path, root, whole):
+    yield [own.value for own in read_own_model(path).pins]
+    if whole:
+        yield from published(delphi.research(root / "snapshot.json", assumptions=path), root)
 
 
 def model(path, root, whole, on):
@@ -233,6 +240,7 @@ TARGETS = {
     "user's prices": Target("own-prices.csv", m.table, own, ("statements.csv",), 0.6),
     "xlsx": Target("statements.xlsx", m.workbook, partial(own, statements="statements.xlsx"), ("own-prices.csv",), 0.6),
     "model": Target("model.toml", m.toml, partial(model, on="snapshot.json"), ("snapshot.json",), 2),
+    "pinned estimates": Target("pins.toml", m.toml, pins, ("snapshot.json",)),
     "bank's model": Target("bank.toml", m.toml, partial(model, on="bank.json"), ("bank.json",)),
     "workbook": Target("bank.xlsx", m.workbook, partial(model, on="bank.json"), ("bank.json",), 0.1),
     "snapshot": Target("snapshot.json", m.tree, saved_snapshot, share=2),

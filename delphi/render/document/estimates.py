@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from delphi.evidence.figures import write_millions, write_tick
+from delphi.evidence.own_call import DESK
 from delphi.evidence.parts import part_name, parts_in
-from delphi.evidence.pins import pins_in
+from delphi.evidence.pins import IN_FORCE, pins_in
 from delphi.render import charts
 from delphi.render.document import provenance
 from delphi.render.document.blocks import Exhibit, Piece, Row, TableBlock, Text, joined
@@ -40,6 +41,7 @@ _FURTHER = (
     ("Buybacks", "buybacks", "fy.buybacks"),
     ("Net debt, at the year’s end", "net_debt", ""),
 )
+_BESIDE_THE_DESK = {"revenue": "revenue", "eps": "EPS", "ffo_per_share": "FFO"}
 _OF_A_SEGMENT = {
     "revenue": ("revenue", "revenue"),
     "revenue_growth": ("growth", "revenue_growth"),
@@ -180,15 +182,18 @@ def _by_period(
 ) -> TableBlock | None:
     """The quarters, the last reported year and the years to come. A line that is not estimated is left out."""
     quarters, years = ([scope for scope in scopes if writer.has(f"{scope}.revenue")] for scopes in (QUARTERS, YEARS))
-    rows = tuple(
-        _row(writer, label, [*(f"{scope}.{line}" for scope in quarters), actual, *(f"{year}.{line}" for year in years)])
-        for label, line, actual in lines
-        if any(writer.has(f"{scope}.{line}") for scope in years)
-    )
+    rows: list[Row] = []
+    for label, line, actual in lines:
+        ids = [*(f"{scope}.{line}" for scope in quarters), actual, *(f"{year}.{line}" for year in years)]
+        if any(writer.has(f"{scope}.{line}") for scope in years):
+            rows.append(_row(writer, label, ids))
+        if line in _BESIDE_THE_DESK and writer.has(IN_FORCE) and any(writer.has(DESK + key) for key in ids):
+            desks = ["" if key == actual else writer.note.desk_id(key) or "" for key in ids]
+            rows.append(_row(writer, f"The desk’s {_BESIDE_THE_DESK[line]}", desks))
     if not rows:
         return None
     heading, last = partial(_heading, writer), provenance.fiscal_years(writer.note).get("fy", "")
-    return TableBlock(name, title, (*map(heading, quarters), f"{last}A", *map(heading, years)), rows, note)
+    return TableBlock(name, title, (*map(heading, quarters), f"{last}A", *map(heading, years)), tuple(rows), note)
 
 
 def _heading(writer: NoteWriter, scope: str) -> str:

@@ -8,7 +8,7 @@ from delphi.evidence.fact import Facts
 from delphi.evidence.figures import write, written
 from delphi.evidence.formulas import Argument, Engine
 from delphi.evidence.ledger import Ledger
-from delphi.evidence.pins import EARNINGS_LINES, IN_FORCE, OPERATING_LINES, REVENUE_LINES, UNLISTED, Pin, pins_in
+from delphi.evidence.pins import EARNINGS_LINES, FFO, IN_FORCE, OPERATING_LINES, REVENUE_LINES, UNLISTED, Pin, pins_in
 from delphi.evidence.snapshot import Gap
 from delphi.grouping import grouped
 from delphi.text import listed
@@ -177,12 +177,17 @@ def _doubts(facts: Facts, pin: Pin) -> Iterator[Gap]:
                 f"for the rest of the year, against {write(ours, before.unit)} without it. It may be out of date.",
                 warning=True,
             )
-    elif amount.line == "revenue" and not 1 / _FAR < after / before.number < _FAR:
+    elif _is_valued(facts, amount.line) and before.number > 0 and not 1 / _FAR < after / before.number < _FAR:
         yield _gap(
-            f"The analyst's {_named(facts, pin)} is far from the revenue of {written(before)} that is forecast "
-            "without it. Check its period and its scale.",
+            f"The analyst's {_named(facts, pin)} is far from the forecast without it, which is "
+            f"{written(before)}. Check its period and its scale.",
             warning=True,
         )
+
+
+def _is_valued(facts: Facts, line: str) -> bool:
+    """Whether the line is the first that the value rests on."""
+    return line in ("revenue", FFO) or (line in EARNINGS_LINES and "quarters.added_income" in facts)
 
 
 def _beyond_the_margin(facts: Facts, pins: Sequence[Pin]) -> Iterator[Gap]:

@@ -51,6 +51,12 @@ class DeskView(NamedTuple):
     facts: Facts
 
 
+def add_desk_view(ledger: Ledger, desk: DeskView) -> None:
+    for fact_id in [key for key in ledger.facts if _COMPARED.fullmatch(key) and key not in desk.facts]:
+        ledger.miss(DESK + fact_id, "the desk has none")
+    take_over(ledger, desk.facts, filter(_COMPARED.fullmatch, desk.facts), DESK, "desk's")
+
+
 class CallWork:
     """Takes the `[call]` of a user's inputs into a ledger, and then into the note."""
 
@@ -88,9 +94,7 @@ class CallWork:
             for number, condition in enumerate(given.conditions, 1)
         ]
         self._desk_rating = desk.rating
-        for fact_id in [key for key in ledger.facts if _COMPARED.fullmatch(key) and key not in desk.facts]:
-            ledger.miss(DESK + fact_id, "the desk has none")
-        take_over(ledger, desk.facts, filter(_COMPARED.fullmatch, desk.facts), DESK, "desk's")
+        add_desk_view(ledger, desk)
 
     def record(self, evidence: Evidence) -> OwnCall:
         given = self.given

@@ -73,15 +73,16 @@ def adopt(model: OwnModel, snapshot: Snapshot, overrides: Mapping[str, float]) -
     if is_unrated:
         given |= _for_the_default_case(given)
     warnings += _restated_alone(model, dropped, desk)
-    gaps = (Gap(topic="Own model", reason=warning, warning=True) for warning in warnings)
     merged: Overrides = {**given, **overrides}
     if model.pins:
-        from delphi.valuation.own_model.pins import pins_for_a_note
+        from delphi.valuation.own_model.pins import pins_for_a_note, split_warnings
 
+        warnings += split_warnings(model, snapshot)
         pins = pins_for_a_note(model, snapshot, prepared, method.family)
         pinned = stages.reported_facts(snapshot, {**merged, **pins})
         # The file's drivers go beneath the pins. Those set by name go there too, and also replace what the pins give.
         merged = {**{unpinned(pinned, key): value for key, value in merged.items()}, **pins, **settings, **overrides}
+    gaps = (Gap(topic="Own model", reason=warning, warning=True) for warning in warnings)
     return snapshot.model_copy(update={"gaps": (*snapshot.gaps, *gaps)}), merged
 
 

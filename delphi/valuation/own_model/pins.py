@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from delphi.errors import BadInput
 from delphi.evidence.ledger import Ledger, Override
@@ -19,9 +19,15 @@ def pins_for_a_note(model: OwnModel, snapshot: Snapshot, desk: Ledger, family: s
     for own in model.pins:
         if lack := _lack(own, desk, family, list(parts)):
             raise BadInput(f"{model.file}: {own.key} cannot be pinned, as {lack}.")
-    splits = snapshot.market.splits if snapshot.market else {}
-    since = math.prod(ratio for day, ratio in splits.items() if day > (model.as_of or snapshot.as_of))
-    return pin_overrides(model, parts, since, is_older=model.as_of not in (None, snapshot.as_of))
+    return pin_overrides(model, parts, _split(model, snapshot), is_older=model.as_of not in (None, snapshot.as_of))
+
+
+def split_warnings(model: OwnModel, snapshot: Snapshot) -> Iterator[str]:
+    if (split := _split(model, snapshot)) != 1 and any(own.pin.line in PER_SHARE for own in model.pins):
+        yield (
+            f"{model.file} is dated {model.as_of}, before a stock split, so its estimates a share are divided by "
+            f"{split:g}. Once you restate them, change its as_of."
+        )
 
 
 def pin_overrides(
@@ -44,6 +50,11 @@ def pin_overrides(
             raise BadInput(f"{model.file}: {keys[pin.fact]} and {own.key} are the same figure. Give it once.")
         overrides[pin.fact] = Override(value, place)
     return overrides
+
+
+def _split(model: OwnModel, snapshot: Snapshot) -> float:
+    splits = snapshot.market.splits if snapshot.market else {}
+    return math.prod(ratio for day, ratio in splits.items() if day > (model.as_of or snapshot.as_of))
 
 
 def _lack(own: OwnPin, desk: Ledger, family: str, parts: list[str]) -> str | None:
