@@ -14,6 +14,7 @@ from delphi.evidence.fact import ancestry
 from delphi.evidence.ledger import Ledger
 from delphi.evidence.note import NoteData, State
 from delphi.evidence.own_call import DESK
+from delphi.evidence.pins import IN_FORCE
 from delphi.evidence.report import Finding
 from delphi.valuation import verdicts
 from delphi.valuation.call import add_cases, explains_price, rating
@@ -149,8 +150,9 @@ def judgment_findings(note: NoteData) -> Iterator[Finding]:
     method = note.valued_by
     tables = format_1.JUDGED[method.family] if method and note.schema_version == 1 else judged_by(method)
     drivers = {driver.name: driver for driver in (*tables, *PEER_DRIVERS)}
+    of_other_views = (DESK, "call.") if note.call else (DESK,) if IN_FORCE in note.facts else ()
     for fact_id, fact in note.facts.items():
-        if fact.assumption is None or (note.call and fact_id.startswith((DESK, "call."))):
+        if fact.assumption is None or fact_id.startswith(of_other_views):
             continue
         case, _, name = fact_id.partition(".")
         driver = drivers.get(name) if case != "default" else None

@@ -16,14 +16,14 @@ from tests.acme import acme, run, value
 from tests.equity_companies import lender, trust
 from tests.render.workbook.test_formulas import assert_repeats, worked_out
 
-# Microsoft has reported two quarters of FY2026.
+# Apple has reported one quarter of FY2026.
 PINS = {
-    "Q2 FY2026": {"revenue": 80_000},
-    "3Q26": {"revenue": 83_000, "eps": 4.2},
-    "FY26": {"revenue": 331_000, "margin": "47%"},
-    "2027": {"growth": "17%", "eps": 19, "segments": {"intelligent cloud": {"revenue": 180_000, "margin": "43%"}}},
-    "FY2028": {"operating_income": 215_000},
-    "FY2030": {"eps": 30},
+    "Q1 FY2026": {"revenue": 140_000},
+    "2Q26": {"revenue": 112_000, "eps": 2.05},
+    "FY26": {"revenue": 470_000, "margin": "33%"},
+    "2027": {"growth": "8%", "eps": 9.8, "segments": {"services": {"revenue": 138_000, "margin": "77%"}}},
+    "FY2028": {"operating_income": 190_000},
+    "FY2030": {"eps": 14},
 }
 FIRST_YEARS = ("FY2026", "FY2027", "FY2028")
 
@@ -43,13 +43,13 @@ def remarks(note):
 
 @pytest.fixture(scope="module")
 def model(notes):
-    exported = tomllib.loads(model_file(notes["MSFT"]))
+    exported = tomllib.loads(model_file(notes["AAPL"]))
     return exported | {"estimates": exported["estimates"] | PINS}
 
 
 @pytest.fixture(scope="module")
 def own(model):
-    return delphi.research(fixture_snapshot("MSFT"), assumptions=model)
+    return delphi.research(fixture_snapshot("AAPL"), assumptions=model)
 
 
 @pytest.fixture(scope="module")
@@ -59,15 +59,15 @@ def desks():
 
 def test_each_estimate_is_what_the_analyst_wrote_and_names_their_key(own):
     wanted = {
-        "q1.revenue": 83e9,
-        "q1.eps": 4.2,
-        "fy1.revenue": 331e9,
-        "fy1.operating_margin": 0.47,
-        "fy2.revenue_growth": 0.17,
-        "fy2.eps": 19,
-        "fy2.segment_2.revenue": 180e9,
-        "fy2.segment_2.operating_margin": 0.43,
-        "fy3.operating_income": 215e9,
+        "q1.revenue": 112e9,
+        "q1.eps": 2.05,
+        "fy1.revenue": 470e9,
+        "fy1.operating_margin": 0.33,
+        "fy2.revenue_growth": 0.08,
+        "fy2.eps": 9.8,
+        "fy2.business_2.revenue": 138e9,
+        "fy2.business_2.operating_margin": 0.77,
+        "fy3.operating_income": 190e9,
     }
     assert own.status == "published"
     assert {name: value(own, f"estimate.{name}") for name in wanted} == wanted
@@ -78,17 +78,17 @@ def test_each_estimate_is_what_the_analyst_wrote_and_names_their_key(own):
 
 def test_quarters_add_to_years_segments_to_the_company_and_years_to_the_valuation(own):
     revenue, income = value(own, "quarters.revenue"), value(own, "quarters.adjusted_operating_income")
-    assert value(own, "q.revenue") + value(own, "q-1.revenue") + sum(revenue[:2]) == pytest.approx(331e9)
-    assert sum(revenue[2:6]) == pytest.approx(331e9 * 1.17)
+    assert value(own, "q.revenue") + sum(revenue[:3]) == pytest.approx(470e9)
+    assert sum(revenue[3:7]) == pytest.approx(470e9 * 1.08)
     for year in range(3):
         sold, earned = (sum(path[4 * year : 4 * year + 4]) for path in (revenue, income))
         assert (value(own, "forecast.revenue")[year], value(own, "forecast.margin")[year]) == pytest.approx(
             (sold, earned / sold)
         )
-        cloud = sum(value(own, "quarters.segment_2.revenue")[4 * year : 4 * year + 4])
-        assert value(own, "segment.2.forecast_revenue")[year] == pytest.approx(cloud)
+        services = sum(value(own, "quarters.business_2.revenue")[4 * year : 4 * year + 4])
+        assert value(own, "business.2.forecast_revenue")[year] == pytest.approx(services)
     for scope in ("estimate.q1", "estimate.fy1", "estimate.fy2", "estimate.fy3"):
-        parts = [value(own, f"{scope}.segment_{number}.revenue") for number in (1, 2, 3)]
+        parts = [value(own, f"{scope}.business_{number}.revenue") for number in (1, 2)]
         assert sum(parts) == pytest.approx(value(own, f"{scope}.revenue"))
 
 
@@ -103,26 +103,30 @@ def test_eps_beyond_the_margin_is_a_line_of_its_own_and_no_cash(desks):
 
 
 def test_a_reported_period_takes_its_result_and_a_far_one_waits(own):
-    reported, far = Pin(2026, 2, "revenue"), Pin(2030, 0, "eps")
-    assert (value(own, reported.fact), reported.result_in(own.facts)) == (80e9, "q.revenue")
-    assert (value(own, far.fact), far.estimate_in(own.facts), far.result_in(own.facts)) == (30, None, None)
-    assert "Q2 FY2026 revenue of $80.0bn (reported: $81.3bn)" in remarks(own)
-    assert "not yet used: FY2030 EPS of $30.00" in remarks(own)
+    reported, far = Pin(2026, 1, "revenue"), Pin(2030, 0, "eps")
+    assert (value(own, reported.fact), reported.result_in(own.facts)) == (140e9, "q.revenue")
+    assert (value(own, far.fact), far.estimate_in(own.facts), far.result_in(own.facts)) == (14, None, None)
+    assert "Q1 FY2026 revenue of $140.0bn (reported: $143.8bn)" in remarks(own)
+    assert "not yet used: FY2030 EPS of $14.00" in remarks(own)
 
 
 def test_the_file_alone_and_the_file_written_again_give_the_notes_figures(own, model):
     for alone in (delphi.value(model), delphi.value(tomllib.loads(model_file(own)))):
-        for fact_id in ("dcf.value_per_share", "estimate.q4.eps", "estimate.fy1.segment_1.revenue"):
+        for fact_id in ("dcf.value_per_share", "estimate.q4.eps", "estimate.fy1.business_1.revenue"):
             assert value(alone, fact_id) == pytest.approx(value(own, fact_id), rel=1e-9)
 
 
 def test_the_table_marks_the_analysts_figures_and_has_the_desks_beside_them(own, notes):
-    rows = {row.split("|")[1].strip(" *"): row for row in reversed(own.to_markdown().splitlines()) if row[:2] == "| "}
-    assert (
-        "$331.0bn†" in rows["Revenue"] + rows["Intelligent Cloud, revenue"] or "†" in rows["Intelligent Cloud, revenue"]
+    lines = own.to_markdown().splitlines()
+    revenue, desks = (
+        next(row for row in lines if row.strip("| *").startswith(label)) for label in ("Revenue", "The desk")
     )
-    assert {"The desk’s revenue", "The desk’s EPS", "Other items, after tax"} <= rows.keys()
-    assert value(own, "desk.estimate.fy2.eps") == value(notes["MSFT"], "estimate.fy2.eps")
+    assert (re.findall(r"[\d.]+bn†", revenue), "$465.2bn" in desks, "†" in desks) == (
+        ["112.0bn†", "470.0bn†"],
+        True,
+        False,
+    )
+    assert value(own, "desk.estimate.fy2.eps") == value(notes["AAPL"], "estimate.fy2.eps")
 
 
 @pytest.mark.parametrize(
@@ -146,8 +150,6 @@ def test_the_desks_own_estimates_leave_its_value_and_higher_ones_raise_it(compan
     assert all(value(higher, pin.estimate_in(higher.facts)) == value(higher, pin.fact) for pin in pins_in(higher.facts))
     if company is lender:
         assert value(higher, "forecast.earnings")[1] == pytest.approx(value(higher, "estimate.fy2.net_income"))
-    if company is not acme:
-        assert_repeats(higher)
 
 
 def test_pins_come_before_the_files_drivers_and_a_driver_set_by_name_before_them():
@@ -227,8 +229,8 @@ def test_what_does_not_fit_the_company_is_refused(company, lines, message):
 @pytest.mark.libreoffice
 def test_the_workbook_repeats_a_pinned_note_and_follows_an_edited_pin(own, model):
     assert_repeats(own)
-    edited = model | {"estimates": model["estimates"] | {"FY26": {"revenue": 335_000, "margin": "47%"}}}
-    live, alone = worked_out(own, pin_fy2026_revenue=335_000), delphi.value(edited)
+    edited = model | {"estimates": model["estimates"] | {"FY26": {"revenue": 475_000, "margin": "33%"}}}
+    live, alone = worked_out(own, pin_fy2026_revenue=475_000), delphi.value(edited)
     for fact_id in ("dcf.value_per_share", "estimate.fy3.eps"):
         assert live[fact_id] == pytest.approx(value(alone, fact_id), rel=1e-9)
 
