@@ -10,10 +10,12 @@ import delphi
 from delphi import BadInput
 from delphi.evidence.pins import Pin, pins_in
 from delphi.render.model_file import model_file
+from delphi.render.workbook import workbook
 from delphi.sources.model_files import read_own_model
 from delphi.sources.saved import fixture_snapshot
 from tests.acme import acme, run, value
 from tests.equity_companies import lender, trust
+from tests.render.workbook.books import named, recalculated, with_changes
 from tests.render.workbook.test_formulas import assert_repeats, worked_out
 
 # Apple has reported one quarter of FY2026.
@@ -112,7 +114,7 @@ def test_a_reported_period_takes_its_result_and_a_far_one_waits(own):
 
 def test_the_file_alone_and_the_file_written_again_give_the_notes_figures(own, model):
     for alone in (delphi.value(model), delphi.value(tomllib.loads(model_file(own)))):
-        for fact_id in ("dcf.value_per_share", "estimate.q4.eps", "estimate.fy1.business_1.revenue"):
+        for fact_id in ("dcf.value_per_share", "estimate.q4.eps", "estimate.fy3.revenue"):
             assert value(alone, fact_id) == pytest.approx(value(own, fact_id), rel=1e-9)
 
 
@@ -126,6 +128,7 @@ def test_the_table_marks_the_analysts_figures_and_has_the_desks_beside_them(own,
         True,
         False,
     )
+    assert any("Services, revenue" in row and "138.0bn†" in row for row in lines)
     assert value(own, "desk.estimate.fy2.eps") == value(notes["AAPL"], "estimate.fy2.eps")
 
 
@@ -227,12 +230,20 @@ def test_what_does_not_fit_the_company_is_refused(company, lines, message):
 
 
 @pytest.mark.libreoffice
-def test_the_workbook_repeats_a_pinned_note_and_follows_an_edited_pin(own, model):
+def test_a_pin_edited_in_the_workbook_comes_back_with_the_value_shown(tmp_path):
+    note = pinned(acme(), {"FY2026": {"revenue": 1100, "eps": 1.7}, "FY2027": {"margin": "23%"}})
+    (book,) = recalculated({"edited": with_changes(workbook(note), pin_fy2026_revenue=1200)}, tmp_path).values()
+    back = delphi.research(acme(), assumptions=tmp_path / "out" / "0.xlsx")
+    assert value(back, "estimate.fy1.revenue") == 1200
+    assert value(back, "dcf.value_per_share") == pytest.approx(named(book, "dcf_value_per_share").value, rel=1e-9)
+    assert [cell.lasts for cell in back.own_inputs.cells if not cell.is_held] == ["always"]
+
+
+@pytest.mark.libreoffice
+def test_the_workbook_repeats_pinned_segments_a_bank_and_a_trust(own):
     assert_repeats(own)
-    edited = model | {"estimates": model["estimates"] | {"FY26": {"revenue": 475_000, "margin": "33%"}}}
-    live, alone = worked_out(own, pin_fy2026_revenue=475_000), delphi.value(edited)
-    for fact_id in ("dcf.value_per_share", "estimate.fy3.eps"):
-        assert live[fact_id] == pytest.approx(value(alone, fact_id), rel=1e-9)
+    assert_repeats(pinned(lender(), {"FY2026": {"eps": 1.7}}))
+    assert_repeats(pinned(trust(), {"FY2027": {"revenue": 220, "ffo_per_share": 1.2}}))
 
 
 @pytest.mark.filings

@@ -41,7 +41,12 @@ _FURTHER = (
     ("Buybacks", "buybacks", "fy.buybacks"),
     ("Net debt, at the year’s end", "net_debt", ""),
 )
-_BESIDE_THE_DESK = {"revenue": "revenue", "eps": "EPS", "ffo_per_share": "FFO"}
+# Beside pinned estimates, the row of the desk's own that follows a line.
+_THE_DESKS = {
+    "revenue_growth": ("The desk’s revenue", "revenue"),
+    "adjusted_eps": ("The desk’s EPS", "eps"),
+    "ffo_per_share": ("The desk’s FFO a share", "ffo_per_share"),
+}
 _OF_A_SEGMENT = {
     "revenue": ("revenue", "revenue"),
     "revenue_growth": ("growth", "revenue_growth"),
@@ -187,9 +192,11 @@ def _by_period(
         ids = [*(f"{scope}.{line}" for scope in quarters), actual, *(f"{year}.{line}" for year in years)]
         if any(writer.has(f"{scope}.{line}") for scope in years):
             rows.append(_row(writer, label, ids))
-        if line in _BESIDE_THE_DESK and writer.has(IN_FORCE) and any(writer.has(DESK + key) for key in ids):
-            desks = ["" if key == actual else writer.note.desk_id(key) or "" for key in ids]
-            rows.append(_row(writer, f"The desk’s {_BESIDE_THE_DESK[line]}", desks))
+        if line in _THE_DESKS and writer.has(IN_FORCE):
+            label, line = _THE_DESKS[line]
+            ids = [*(f"{scope}.{line}" for scope in quarters), "", *(f"{year}.{line}" for year in years)]
+            if any(writer.has(DESK + key) for key in ids):
+                rows.append(_row(writer, label, [writer.note.desk_id(key) or "" for key in ids]))
     if not rows:
         return None
     heading, last = partial(_heading, writer), provenance.fiscal_years(writer.note).get("fy", "")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from delphi.evidence.debate import Rating
 from delphi.evidence.judgments import Verdict
 from delphi.evidence.own_call import is_of_the_call
+from delphi.evidence.pins import IN_FORCE
 from delphi.render.document import debate, estimates, provenance
 from delphi.render.document.blocks import Exhibit, ListItem, Row, ShownFigure, TableBlock, Text, joined
 from delphi.render.document.parts import what_the_rest_buys
@@ -114,7 +115,11 @@ def _warnings(writer: NoteWriter) -> tuple[Text, ...]:
     note = writer.note
     warnings: list[Text] = [(gap.reason,) for gap in note.gaps if gap.warning and gap.reason != note.not_rated_because]
     of_the_model = (fact_id for fact_id in provenance.assumptions(note, "override") if not is_of_the_call(fact_id))
-    if overrides := sorted(of_the_model, key=lambda fact_id: not fact_id.startswith(_DRIVERS)):
+    # Pinned estimates are marked in their table.
+    unmarked = (fact_id for fact_id in of_the_model if not fact_id.startswith("pin."))
+    if IN_FORCE in note.facts and not note.call:
+        warnings.append(("The forecast takes the user’s own estimates.",))
+    if overrides := sorted(unmarked, key=lambda fact_id: not fact_id.startswith(_DRIVERS)):
         named = ((f"{writer.facts[fact_id].label} ", writer.figure(fact_id)) for fact_id in overrides[:_MOST_OVERRIDES])
         more = ", and others listed under assumptions" if overrides[_MOST_OVERRIDES:] else ""
         warnings.append(("Set by the user: ", *joined(named, ", "), f"{more}."))

@@ -29,7 +29,7 @@ from delphi.text import listed
 
 _YEARS_SHOWN = 5
 _BOUNDS = (".floor", ".ceiling")
-_MECHANICS = ("call", "constant", "default", "desk", "error", "fit", "grid", "past", "simulation", "stress")
+_MECHANICS = ("call", "constant", "default", "desk", "error", "fit", "grid", "past", "pin", "simulation", "stress")
 _KINDS = {"override": "Set by the user", "judgment": "From the desk's judgments", "default": "Defaults"}
 # The figures whose absence a reader would ask about.
 _EXPECTED = {

@@ -6,6 +6,7 @@ from delphi.analysis.overrides import OVERRIDABLE
 from delphi.evidence.ledger import Override
 from delphi.evidence.own_call import CellEdit, Lifetime, OwnInputs
 from delphi.evidence.parts import OF_A_SEGMENT, parts_in
+from delphi.evidence.pins import PER_SHARE, pins_in
 from delphi.evidence.snapshot import Gap, Snapshot
 from delphi.grouping import grouped
 from delphi.text import listed
@@ -30,7 +31,7 @@ def lifetime(fact_id: str, unit: str) -> Lifetime:
     if fact_id.startswith(_OF_THE_DAY):
         return "day"
     is_assumed = fact_id.partition(".")[0] in _ASSUMED and unit in _PURE_NUMBERS
-    return "always" if is_assumed or OF_A_SEGMENT.fullmatch(fact_id) else "results"
+    return "always" if is_assumed or OF_A_SEGMENT.fullmatch(fact_id) or pins_in([fact_id]) else "results"
 
 
 def adopt_cells(own: OwnInputs, snapshot: Snapshot) -> tuple[Snapshot, dict[str, Override]]:
@@ -51,6 +52,8 @@ def without_stale_cells(own: OwnInputs, snapshot: Snapshot, has_split: bool) -> 
             cause = f"held only for {cell.as_of}"
         elif cell.lasts == "results" and (is_overtaken or has_split):
             cause = f"came before the {f'results known on {filed}' if is_overtaken else 'stock split'}"
+        elif has_split and any(pin.line in PER_SHARE for pin in pins_in([cell.fact])):
+            cause = "came before the stock split"
         elif found := _in_its_segment(cell, snapshot):
             kept.append(found)
             continue
@@ -74,8 +77,12 @@ def _lapsed(lapsed: list[tuple[str, CellEdit]]) -> Iterator[str]:
 
 def _in_its_segment(cell: CellEdit, snapshot: Snapshot) -> CellEdit | None:
     """A segment is found by its name, since filings renumber them."""
-    if not (driver := OF_A_SEGMENT.fullmatch(cell.fact)):
+    pins = [pin for pin in pins_in([cell.fact]) if pin.part]
+    if not (driver := OF_A_SEGMENT.fullmatch(cell.fact)) and not pins:
         return cell
     desk = stages.reported_facts(snapshot)
-    ids = (f"{scope}.{driver[1]}" for scope in parts_in(desk.facts))
+    if not driver:
+        moved = [pin._replace(part=scope) for pin in pins for scope in parts_in(desk.facts)]
+        desk = stages.reported_facts(snapshot, dict.fromkeys((pin.fact for pin in moved), 1.0))
+    ids = [f"{scope}.{driver[1]}" for scope in parts_in(desk.facts)] if driver else [pin.fact for pin in moved]
     return next((cell.model_copy(update={"fact": key}) for key in ids if desk.label(key) == cell.label), None)
