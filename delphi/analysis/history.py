@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from delphi.analysis.reported import CLOSE, record_cells
-from delphi.evidence.debate import Rating
 from delphi.evidence.estimates import estimates_in
 from delphi.evidence.fact import Fact, Facts, Source
 from delphi.evidence.formulas import Argument, Engine
@@ -83,20 +82,18 @@ def _author(note: NoteData) -> Author:
 
 def _view(note: NoteData, call: PastCall) -> Iterator[tuple[str, str, Fact]]:
     """One author's target and estimates, each with its name and its label."""
-    prefix, facts = "desk." if note.call and call.by == "desk" else "", note.facts
 
     def figure(fact_id: str) -> Fact | None:
-        return None if prefix + fact_id in note.absent else facts.get(prefix + fact_id) or facts.get(fact_id)
+        return note.facts.get((note.desk_id(fact_id) or "") if call.by == "desk" else fact_id)
 
-    if call.rating is not Rating.NOT_RATED and (target := figure("valuation.target")):
+    if target := figure("valuation.target"):
         yield "target", "target", target.model_copy(update={"period": None})
     horizons = [estimate.horizon for estimate in estimates_in(note)]
     for span, start in zip(SPANS, ("q", "fy"), strict=True):
         scope = next((f"estimate.{horizon}" for horizon in horizons if horizon.startswith(start)), None)
         if scope and (revenue := figure(f"{scope}.revenue")):
-            is_notes_own = revenue.value == facts[f"{scope}.revenue"].value
             for line, label in _LINES.items():
-                if fact := figure(f"{scope}.{line}") if is_notes_own else facts.get(f"{prefix}{scope}.{line}"):
+                if fact := figure(f"{scope}.{line}"):
                     yield f"{span}.{line}", label, fact.model_copy(update={"period": revenue.period})
 
 

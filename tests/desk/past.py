@@ -40,5 +40,6 @@ def on(day, **fields):
 def three_years():
     """The desk's note, the analyst's, and one that has both for its history."""
     first = delphi.research(on(FIRST))
-    second = delphi.research(on(SECOND), history=first, overrides={"wacc": 0.07})
+    own = {"scale": "units", "call": {"rating": "overweight", "target": 60}, "estimates": {"FY2025": {"revenue": 1331}}}
+    second = delphi.research(on(SECOND), history=first, assumptions=own)
     return first, second, delphi.research(on(THIRD), history=second)

@@ -40,21 +40,24 @@ def filed(folder, note, subfolder=""):
 def test_past_calls_stand_against_the_price_on_todays_shares(years):
     first, second, third = years
     calls = third.tables()["past_calls"]
-    assert calls.index.tolist() == ["13 Mar 2025", "13 Mar 2024"]
-    assert calls["By"].tolist() == ["Analyst", "Desk"]
-    assert calls["Rating"].str.upper().tolist() == [second.rating, first.rating]
-    assert calls["Target"].tolist() == [value(note, "valuation.target") / 2 for note in (second, first)]
-    assert calls[["Price then", "Later price"]].to_numpy().tolist() == [[20, 25], [15, 20]]
-    assert calls["Change"].tolist() == pytest.approx([1 / 4, 1 / 3])
+    assert calls.index.tolist() == ["13 Mar 2025", "13 Mar 2025", "13 Mar 2024"]
+    assert calls["By"].tolist() == ["Analyst", "Desk", "Desk"]
+    assert calls["Rating"].str.upper().tolist() == ["OVERWEIGHT", second.call.desk_rating, first.rating]
+    written = [60, value(second, "desk.valuation.target"), value(first, "valuation.target")]
+    assert (2 * calls["Target"]).tolist() == written
+    assert calls[["Price then", "Later price"]].to_numpy().tolist() == [[20, 25], [20, 25], [15, 20]]
+    assert calls["Change"].tolist() == pytest.approx([1 / 4, 1 / 4, 1 / 3])
 
 
 def test_past_estimates_stand_against_results_as_first_reported(years):
-    first, second, third = years
+    first, _, third = years
     scored = third.tables()["past_estimates"]
-    assert scored.index.tolist() == ["FY2025", "FY2024"]
-    assert scored["Result"].tolist() == pytest.approx([1210, 1100])
-    assert scored["EPS result"].tolist() == pytest.approx([152 * 1.21 / 200, 152 * 1.1 / 200])
-    for row, note in zip(scored.to_dict("records"), (second, first), strict=True):
+    assert scored.index.tolist() == ["FY2025", "FY2025", "FY2024"]
+    assert scored["Result"].tolist() == pytest.approx([1210, 1210, 1100])
+    assert scored["EPS result"].tolist() == pytest.approx([152 * size / 200 for size in (1.21, 1.21, 1.1)])
+    own, *desks = scored.to_dict("records")
+    assert (own["By"], own["Error"]) == ("Analyst", pytest.approx(0.1))
+    for row, note in zip(desks, (research(on(SECOND)), first), strict=True):
         revenue, low, high = (value(note, f"estimate.fy1.revenue{end}") for end in ("", ".low", ".high"))
         assert row["Error"] == pytest.approx(revenue / row["Result"] - 1)
         assert row["In range"] == ("Yes" if low <= row["Result"] <= high else "No")

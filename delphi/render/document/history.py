@@ -86,6 +86,8 @@ def _estimates(writer: NoteWriter, history: History) -> TableBlock | None:
     if not rows:
         return None
     rules = "An error above zero is an estimate that was too high. The range was meant to hold four results in five."
+    is_short = any(isinstance(cell[0], MissingFigure) for row in rows for cell in row.cells[-2:-1] if cell)
+    rules += " An EPS result needs a note that was made while its period was the latest." * is_short
     note = joined([*(_typical_miss(writer, by) for by in _AUTHORS), (rules,)])
     columns = ("Made on", "By", "Revenue", "Result", "Error", "In range", "EPS", "EPS result", "EPS error")
     title = "Estimates against results"

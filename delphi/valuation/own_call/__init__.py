@@ -36,7 +36,7 @@ from delphi.valuation.own_model.carrying import close_on
 
 _COMPARED = re.compile(
     r"valuation\.(?:value_per_share|upside|target|target_upside)"
-    r"|estimate\.(?:q|fy)\d\.(?:revenue|operating_income|net_income|eps|adjusted_eps|ffo_per_share)"
+    r"|estimate\.(?:q|fy)\d\.(?:revenue(?:\.low|\.high)?|operating_income|net_income|eps|adjusted_eps|ffo_per_share)"
 )
 # Few targets are this many times the price, or this small a part of it, and one from before a split is.
 _FAR = 1.8
