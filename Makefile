@@ -49,6 +49,7 @@ bench: .venv/.has-dev
 bench-loop: .venv/.has-dev
 	$(BENCH).screen --data $(DATA)
 	$(BENCH).backtest $(DATA)
+	$(BENCH).compare $(DATA)
 	$(BENCH).coverage --data $(DATA)
 
 bench-scale: .venv/.has-dev

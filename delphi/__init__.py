@@ -15,6 +15,7 @@ from delphi.errors import AuditFailed, BadInput, BudgetSpent, DelphiError, Model
 if TYPE_CHECKING:
     from delphi.api.backtests import Backtest, backtest
     from delphi.api.committee import Debate, Panel, debate, panel
+    from delphi.api.comparison import compare
     from delphi.api.coverage import Coverage, coverage
     from delphi.api.desk import Desk, estimate, research
     from delphi.api.journal import Scorecard, copy_journal, record, review, review_queue, score
@@ -69,6 +70,7 @@ __all__ = [
     "ValuationMethod",
     "Vendor",
     "backtest",
+    "compare",
     "copy_journal",
     "coverage",
     "debate",
@@ -94,6 +96,7 @@ _HOMES = {
     "api.backtests": ("Backtest", "backtest"),
     "api.committee": ("Debate", "Panel", "debate", "panel"),
     "api.coverage": ("Coverage", "coverage"),
+    "api.comparison": ("compare",),
     "api.journal": ("Scorecard", "copy_journal", "record", "review", "review_queue", "score"),
     "api.monthly": ("Monthly", "monthly"),
     "api.notes": ("Note", "OwnValue", "facts", "snapshot", "value"),

@@ -25,6 +25,7 @@ _SUBJECTS = {
     "notes": ("note", "verify", "explain", "assumptions", "value", "diff", "preview"),
     "coverage": ("coverage",),
     "data": ("facts", "snapshot", "template", "passages", "guidance"),
+    "comparison": ("compare",),
     "committee": ("debate", "panel", "personas"),
     "portfolio": ("screen", "monthly", "backtest", "trade"),
     "journal": ("score", "review", "journal"),

@@ -11,12 +11,16 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field, JsonValue
 
 from delphi.analysis.overrides import OVERRIDABLE
+from delphi.api.comparison import compared
 from delphi.api.coverage import coverage
 from delphi.api.desk import research
 from delphi.api.notes import Note
 from delphi.api.updates import diff, preview
+from delphi.batch import Workers
 from delphi.desk.earlier_files import earlier_notes
+from delphi.desk.request import Options
 from delphi.errors import AuditFailed, BadInput
+from delphi.evidence.comparison import Comparison
 from delphi.evidence.fact import Facts
 from delphi.evidence.note import NoteData
 from delphi.files import Location, stamp
@@ -42,6 +46,7 @@ from delphi.valuation.stages import reported_facts
 
 _log = logging.getLogger(__name__)
 _NOTES_KEPT = 16
+_MOST_COMPARED = 20
 _USUAL = ("market", "ttm", "balance", "ratio")
 
 Ticker = Annotated[str, Field(max_length=20, description="A ticker, such as NVDA, BRK-B or SHEL.L, or a CIK")]
@@ -107,7 +112,8 @@ class AssistantTools:
     @property
     def offered(self) -> tuple[Callable[..., object], ...]:
         on_a_note = (self.research_note, self.company_facts, self.fact_lineage, self.valuation, self.edited_workbook)
-        return (*on_a_note, self.earnings_preview, self.earnings_update, self.call_history, self.coverage)
+        over_time = (self.earnings_preview, self.earnings_update, self.call_history)
+        return (*on_a_note, *over_time, self.coverage, self.compare_companies)
 
     def research_note(
         self,
@@ -195,6 +201,22 @@ class AssistantTools:
             absent={name: absent.get(name, unknown) for name, ids in found.items() if not ids},
             scopes=sorted({fact_id.partition(".")[0] for fact_id in facts}),
         )
+
+    def compare_companies(
+        self,
+        tickers: Annotated[list[Ticker], Field(min_length=1, max_length=_MOST_COMPARED)],
+        facts: Annotated[
+            list[Annotated[str, Field(max_length=100)]],
+            Field(min_length=1, max_length=_MOST_COMPARED, description="Fact ids, such as market.pe or reverse.growth"),
+        ],
+        as_of: Day = None,
+        overrides: Overrides = None,
+    ) -> Comparison:
+        """The same figures of several companies, each as its own note has it, with its unit or why it is missing."""
+        asked = [self._request(ticker, as_of, overrides, None) for ticker in tickers]
+        options: Options = {"data": self._data, "live": self.live, "as_of": asked[0].as_of, "overrides": overrides}
+        with self._lock:
+            return compared([request.ticker for request in asked], facts, options, Workers())[0]
 
     def fact_lineage(
         self,

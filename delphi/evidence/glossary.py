@@ -77,6 +77,11 @@ def is_built_in(fact_id: str) -> bool:
     return fact_id.partition(".")[0].partition("-")[0] in _built_in_scopes()
 
 
+def named_ids() -> list[str]:
+    """The ids that have an entry of their own."""
+    return [key for key in _terms() if "." in key]
+
+
 def is_variant(fact_id: str) -> bool:
     """Whether it is the year-earlier figure of another fact, or a limit on it."""
     return _split(fact_id)[1] is not None

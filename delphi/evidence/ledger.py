@@ -42,6 +42,10 @@ class Override(NamedTuple):
 Overrides = Mapping[str, float | Override]
 
 
+class AllWritten(Exception):
+    """A ledger holds all that it was told to stop after."""
+
+
 class Ledger:
     """Facts by id, in the order written. A fact in `overrides` takes the user's value however it is written.
 
@@ -63,6 +67,7 @@ class Ledger:
         self._own_terms: dict[str, Term] = {}
         self._formulas: dict[str, UserFormula] = {}
         self._awaited: dict[str, UserFact] = {}
+        self._wanted: set[str] = set()
         self._calculator = Calculator(self._facts, self._formulas)
 
     @classmethod
@@ -118,6 +123,10 @@ class Ledger:
                 self.require_known(needed, fact.id)
             self._terms[fact.id], self._awaited[fact.id] = Term(" ".join(fact.label.split()), fact.unit), fact
             self._compute_user_fact(fact)
+
+    def stop_after(self, fact_ids: Iterable[str]) -> None:
+        """Raise `AllWritten` as the last of them is written, to spare the work that would follow."""
+        self._wanted = set(fact_ids) - self._facts.keys()
 
     def require_known(self, fact_id: str, needed_by: str) -> None:
         """Refuses a mistyped id, which would otherwise pass for a missing figure."""
@@ -256,6 +265,10 @@ class Ledger:
         for awaited in self._awaited.values():
             if fact_id in awaited.inputs:
                 self._compute_user_fact(awaited)
+        if fact_id in self._wanted:
+            self._wanted.remove(fact_id)
+            if not self._wanted:
+                raise AllWritten
 
 
 @lru_cache(REMEMBERED_IDS)

@@ -35,7 +35,8 @@ _KIND_BY_FIELD = {
 }
 _PAGE_MARKS = (b"img-src data:; font-src data:; base-uri 'none'; form-action 'none'\">", b'<aside id="lineage"')
 _MARKDOWN_MARK = " equity research · Data as of ".encode()
-_CSV_HEADER = b'\xef\xbb\xbf"as_of","status","rank","ticker"'
+# A screen's, and a comparison's.
+_CSV_HEADERS = (b'\xef\xbb\xbf"as_of","status","rank","ticker"', b'\xef\xbb\xbf"ticker","name","as_of","')
 _ZIP_EPOCH = 1980
 _DATELINE = re.compile(rb"(?:Data as of|Outcomes known on) (?:\d+ \w+ \d+ to )?(\d+) (\w+) (\d{4})")
 _DAY = re.compile(rb"\d{4}-\d\d-\d\d")
@@ -127,7 +128,7 @@ def authorship(content: bytes) -> Authorship | None:
         return Authorship(seal.kind, seal.as_of, condition, seal.result, seal.csv)
     if content.startswith(b"PK"):
         return _workbook(content)
-    if content.startswith(_CSV_HEADER):
+    if content.startswith(_CSV_HEADERS):
         return Authorship(None, _day(content))
     if any(mark in content for mark in _PAGE_MARKS):
         return Authorship(None, _dateline(content))

@@ -8,14 +8,12 @@ from delphi.evidence.figures import write, written
 from delphi.grouping import grouped
 from delphi.portfolio.screen.result import Ranked, ScreenData, Signal, Skipped, measures
 from delphi.render.house import DELPHI, House
-from delphi.render.tables import columns, headed, signed, wrapped
+from delphi.render.tables import columns, headed, inert, signed, wrapped
 from delphi.render.text import lineage
 from delphi.render.words import long_date
 from delphi.text import printable
 
 DISCLAIMER = "This is not investment advice. It was produced by software from public data, and it forecasts no return."
-# A spreadsheet runs a cell that opens with one of these, in its plain or its full-width form.
-_FORMULA_MARKS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def summary(screen: ScreenData) -> str:
@@ -75,7 +73,7 @@ def spreadsheet(screen: ScreenData) -> str:
     writer = csv.DictWriter(out, names, quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
     for row in _rows(screen):
-        writer.writerow({name: _inert(cell) for name, cell in row.items()} | {"as_of": str(screen.as_of)})
+        writer.writerow({name: inert(cell) for name, cell in row.items()} | {"as_of": str(screen.as_of)})
     return out.getvalue()
 
 
@@ -90,11 +88,3 @@ def _ranked_row(company: Ranked) -> dict[str, object]:
     row |= {"status": "top", "note": " ".join((company.explanation, *company.warnings))}
     row |= {str(signal): score for signal, score in company.signals.items()}
     return row | {mark.fact: company.facts[mark.fact].value for mark in company.measures}
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet set to semicolons reads a line as one cell up to the first of them, quoted or not."""
-    if not isinstance(cell, str):
-        return cell
-    parts = printable(" ".join(cell.split())).split(";")
-    return ";".join(f"'{part}" if part.lstrip(' "').startswith(_FORMULA_MARKS) else part for part in parts)

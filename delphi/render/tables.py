@@ -4,7 +4,11 @@ import textwrap
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from delphi.text import printable
+
 ABSENT = "–"
+# A spreadsheet runs a cell that opens with one of these, in its plain or its full-width form.
+_FORMULA_MARKS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _WRAPPER = textwrap.TextWrapper(116, "  ", "    ", break_long_words=False, break_on_hyphens=False)
 
 
@@ -55,3 +59,11 @@ def wrapped(*paragraphs: str) -> list[str]:
 def headed(heading: str, paragraphs: Sequence[str]) -> list[str]:
     """After an empty line. With no paragraph, there is no heading."""
     return ["", heading, *wrapped(*paragraphs)] if paragraphs else []
+
+
+def inert(cell: object) -> object:
+    """A CSV file's cell that cannot become a formula, even where a spreadsheet splits it at its semicolons."""
+    if not isinstance(cell, str):
+        return cell
+    parts = printable(" ".join(cell.split())).split(";")
+    return ";".join(f"'{part}" if part.lstrip(' "').startswith(_FORMULA_MARKS) else part for part in parts)

@@ -109,7 +109,7 @@ def test_a_real_client_gets_a_note(nvda, tmp_path):
     listed, (note, valued, traced, own, covered, *refused) = asyncio.run(converse())
     assert [tool.name for tool in listed] == [
         *("research_note", "company_facts", "fact_lineage", "valuation", "edited_workbook"),
-        *("earnings_preview", "earnings_update", "call_history", "coverage"),
+        *("earnings_preview", "earnings_update", "call_history", "coverage", "compare_companies"),
     ]
     assert all(tool.output_schema and tool.annotations.read_only_hint for tool in listed)
     assert (
