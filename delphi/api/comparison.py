@@ -67,7 +67,7 @@ def compare(
     """
     for name in sources.keys() - Sources.__annotations__.keys():
         raise TypeError(f"{name!r} is not an option.")
-    options: Options = {"as_of": as_of, "overrides": overrides, **sources}
+    options = Options(as_of=as_of, overrides=overrides, **sources)
     comparison, errors = compared(companies, facts, options, Workers(jobs, scheduler), progress)
     for ticker, error in errors.items():
         log.warning("%s: %s", ticker, error)

@@ -12,6 +12,7 @@ from delphi.errors import BadInput, SourceUnavailable
 from delphi.files import located, read_bytes, stamp, write_all
 from delphi.files.limits import MB, FileLimit
 from tests.batch.servers import KEY, SECRET, free_ports
+from tests.desk.past import FIRST, SECOND, on
 
 
 def test_what_is_written_is_read_back_and_a_change_shows_in_its_stamp(store):
@@ -111,3 +112,12 @@ def test_nothing_is_lost_there(cli, snapshots, store):
         "ACA.html",
         "2026-03-13/ACA.html",
     ]
+
+
+def test_workers_give_each_note_the_history_of_those_before_it(cli, store):
+    for day in (FIRST, SECOND):
+        Path(f"{day}.json").write_text(on(day).to_json())
+    assert cli("note", f"{FIRST}.json", f"{SECOND}.json", "--out", store, "--format", "json", "--jobs", 2)[0] == 0
+    assert [past.as_of for past in delphi.Note.load(f"{store}/ACME.json").history.notes] == [FIRST]
+    batch = ("note", f"{SECOND}.json", "NOSUCH", "--out", store, "--format", "json")
+    assert "Kept" in cli(*batch)[1]
