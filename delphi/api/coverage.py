@@ -128,7 +128,7 @@ def coverage(
     loader, day = refresher.request.loader, refresher.request.as_of
     # A wrong source stops the run, rather than fail for each company in turn.
     _ = loader.history
-    watch, names, companies = Watch(loader, day), list(note_files(place)), []
+    watch, names, companies = Watch(loader, day), list(note_files(place)), list[CoveredCompany]()
     for name in names:
         progress("notes", len(companies), len(names))
         companies.append(watch.company(place / name))

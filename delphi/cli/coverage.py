@@ -25,7 +25,7 @@ def coverage(new: bool, out: str | None, **flags: Any) -> int:
 
     house = options.house_of(flags)
     with progress_bars() as progress:
-        found = delphi.coverage(**options.arguments_of(delphi.coverage, flags) | {"house": house, "progress": progress})
+        found = delphi.coverage(progress=progress, **options.arguments_of(delphi.coverage, flags | {"house": house}))
     told = found.unseen() if new else found
     if flags["as_json"]:
         show_json(told.to_document())

@@ -67,7 +67,10 @@ class Activity(NamedTuple):
     caveats: tuple[str, ...] = ()
 
     def next_results(self) -> date | None:
-        """An estimate: 52 weeks after the first of the past results that has not yet come round again."""
+        """An estimate: 52 weeks after the first of the past results that has not yet come round again.
+
+        None where only yearly reports are dated, as the company will have published others in between.
+        """
         releases, reports = (
             [entry.published for entry in self.announcements if entry.kind is kind and entry.published]
             for kind in (AnnouncementKind.RELEASE, AnnouncementKind.REPORT)
@@ -78,6 +81,8 @@ class Activity(NamedTuple):
             for filed in reports
         ]
         latest = max((*releases, *reports), default=date.min)
+        if sum(latest - day < _YEAR - _EARLY for day in reports) < 2:
+            return None
         return min((day + _YEAR for day in days if day + _YEAR - _EARLY > latest), default=None)
 
 
@@ -116,7 +121,7 @@ def snapshot_activity(snapshot: Snapshot, bars: Bars | None) -> Activity:
     if release := snapshot.release:
         known_on = max(figure.source.known_on for figure in release.quarter.lines.values())
         entries.append(Announcement(known_on, release.published, AnnouncementKind.RELEASE, "earnings release"))
-    ciks = frozenset(filter(None, (company.cik, company.predecessor and company.predecessor.cik)))
+    ciks = frozenset(filter(None, (company.cik, company.predecessor.cik if company.predecessor else None)))
     return Activity(snapshot.as_of, ciks, tuple(entries), bars)
 
 

@@ -13,6 +13,7 @@ from delphi.files import located, read_bytes, stamp, write_all
 from delphi.files.limits import MB, FileLimit
 from tests.batch.servers import KEY, SECRET, free_ports
 from tests.desk.past import FIRST, SECOND, on
+from tests.portfolio.coverage.company import data_folder
 
 
 def test_what_is_written_is_read_back_and_a_change_shows_in_its_stamp(store):
@@ -121,3 +122,14 @@ def test_workers_give_each_note_the_history_of_those_before_it(cli, store):
     assert [past.as_of for past in delphi.Note.load(f"{store}/ACME.json").history.notes] == [FIRST]
     batch = ("note", f"{SECOND}.json", "NOSUCH", "--out", store, "--format", "json")
     assert "Kept" in cli(*batch)[1]
+
+
+@pytest.mark.service
+def test_notes_in_a_bucket_are_covered_and_refreshed(bucket, tmp_path):
+    data = data_folder(tmp_path / "data", {"2024-05-02": 21}, quarter=300).root
+    delphi.research("ACME", data=data, as_of="2024-03-15").save(bucket)
+    found = delphi.coverage(bucket, data=data, refresh=True)
+    found.save(bucket)
+    assert found.companies[0].refreshed.earlier == "2024-03-15/ACME.json"
+    [company] = delphi.coverage(bucket, data=data).companies
+    assert (str(company.note_as_of), company.page, company.alerts) == ("2024-05-02", "ACME.html", ())

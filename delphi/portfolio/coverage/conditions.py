@@ -32,10 +32,8 @@ def own_condition_alerts(note: NoteData, facts: Facts, has_results: bool) -> Ite
             text = f"Your condition is met: {checked.label} is {found}{checked.side} {threshold}."
             yield Alert(kind=AlertKind.CONDITION, text=f"{text} You wrote: “{checked.text}”")
         elif has_results and checked.met is None and not condition.period:
-            yield Alert(
-                kind=AlertKind.REMINDER,
-                text=f"A condition of yours was not checked, as {checked.why}: “{checked.text}”",
-            )
+            lead = f"Your condition was not checked, as {checked.why}" if condition.fact else "For you to judge"
+            yield Alert(kind=AlertKind.REMINDER, text=f"{lead}: “{checked.text}”")
 
 
 def desk_condition_alerts(old: NoteData, new: NoteData) -> Iterator[Alert]:

@@ -11,7 +11,7 @@ from delphi.evidence.snapshot import Snapshot
 from delphi.grouping import grouped
 from delphi.portfolio.coverage.result import Alert, AlertKind
 from delphi.sources.activity import RELEASE_LEAD, Activity, Announcement, AnnouncementKind
-from delphi.sources.basis.finding import STATEMENTS
+from delphi.sources.basis.finding import BALANCE, SHARES, STATEMENTS
 from delphi.text import listed
 
 RESULTS = (AnnouncementKind.REPORT, AnnouncementKind.RELEASE)
@@ -48,9 +48,14 @@ def event_alerts(news: Sequence[Announcement]) -> Iterator[Alert]:
         yield Alert(kind=AlertKind.EVENT, text=text, day=days[-1])
 
 
-def results_alerts(note: NoteData, news: Sequence[Announcement], facts: Facts) -> Iterator[Alert]:
-    """`facts` are today's, or the note's own where those were not read."""
-    entries, figures = [entry for entry in news if entry.kind in RESULTS], list(_revenue_since(note, facts))
+def results_alerts(note: NoteData, news: Sequence[Announcement], facts: Facts, is_alike: bool) -> Iterator[Alert]:
+    """`facts` are today's, or the note's own where those were not read.
+
+    Unless the business `is_alike`, as it is not after a spin-off, they are not set against the note's estimate.
+    """
+    entries = [entry for entry in news if entry.kind in RESULTS]
+    recent = entries[-1].known_on - RELEASE_LEAD if entries else date.min
+    figures = list(_revenue_since(note, facts, recent, is_alike))
     if not (entries or figures):
         return
     dated = sorted((entry.published, entry.form) for entry in entries if entry.published)
@@ -63,21 +68,21 @@ def results_alerts(note: NoteData, news: Sequence[Announcement], facts: Facts) -
     yield Alert(kind=AlertKind.RESULTS, text=" ".join(words), day=max(latest.values(), default=None), outdates=True)
 
 
-def _revenue_since(note: NoteData, facts: Facts) -> Iterator[str]:
-    """The latest period's, if the note does not have it, against the note's estimate."""
+def _revenue_since(note: NoteData, facts: Facts, recent: date, is_alike: bool) -> Iterator[str]:
+    """The latest period's, if it is `recent` and the note lacks it, against the note's estimate."""
     actual = next((facts[key] for key in ("release.revenue", "q.revenue", "fy.revenue") if key in facts), None)
     known = {
         fact.period
         for key, fact in note.facts.items()
         if key.endswith(".revenue") and key.startswith(("release.", "q.", "q-", "fy.", "fy-"))
     }
-    if actual is None or actual.period in known:
+    if actual is None or actual.period in known or (actual.source and actual.source.known_on < recent):
         return
     ids = (f"estimate.{scope}.revenue" for scope in ("q1", "q2", "q3", "q4", "fy1", "fy2", "fy3"))
     estimates = (note.facts[key] for key in ids if key in note.facts)
     ours = next((fact for fact in estimates if (fact.period, fact.unit) == (actual.period, actual.unit)), None)
     words = f"{actual.period} revenue was {_amount(actual)}"
-    if ours and ours.number > 0:
+    if is_alike and ours and ours.number > 0:
         surprise = actual.number / ours.number - 1
         side = f"{abs(surprise):.1%} {'above' if surprise >= 0 else 'below'}"
         words += f", {side} the note's estimate of {_amount(ours)}"
@@ -137,4 +142,5 @@ def basis_alerts(note: NoteData, snapshot: Snapshot) -> Iterator[Alert]:
     """A takeover, a sale or anything else that the new statements show, and that restates or withholds a value."""
     for gap in snapshot.gaps:
         if (gap.topic == STATEMENTS or gap.withholds) and gap not in note.gaps:
-            yield Alert(kind=AlertKind.EVENT, text=gap.reason, outdates=True)
+            is_event = gap.topic in (STATEMENTS, BALANCE, SHARES)
+            yield Alert(kind=AlertKind.EVENT if is_event else AlertKind.UNCHECKED, text=gap.reason, outdates=is_event)

@@ -54,8 +54,11 @@ class Watch:
             return entry.with_alerts(failure(error, AlertKind.UNCHECKED, f"Nothing was checked. {error}"), *stale)
         if note.as_of > activity.as_of:
             return entry.with_alerts(_later(note, activity.as_of))
-        return self._priced(entry, note, activity).with_alerts(
-            *self._news(note, activity),
+        entry = self._priced(entry, note, activity)
+        # A spin-off leaves the note with no price to set today's against.
+        is_alike = entry.price is None or entry.price_change is not None
+        return entry.with_alerts(
+            *self._news(note, activity, is_alike),
             *_stale(note, activity.as_of),
             *(Alert(kind=AlertKind.UNAVAILABLE, text=caveat) for caveat in activity.caveats),
             as_of=activity.as_of,
@@ -102,7 +105,7 @@ class Watch:
             target=since.restated(note, prices.TARGET),
         )
 
-    def _news(self, note: NoteData, activity: Activity) -> list[Alert]:
+    def _news(self, note: NoteData, activity: Activity, is_alike: bool) -> list[Alert]:
         announced = news.announced_since(note, activity)
         alerts = list(news.event_alerts(announced))
         has_spoken = any(entry.kind is not AnnouncementKind.EVENT for entry in announced)
@@ -115,7 +118,7 @@ class Watch:
                     alerts += [*news.guidance_alerts(note, snapshot), *news.basis_alerts(note, snapshot)]
             except DelphiError as error:
                 alerts.append(failure(error, AlertKind.UNCHECKED, f"The new figures were not read. {error}"))
-        results = list(news.results_alerts(note, announced, facts))
+        results = list(news.results_alerts(note, announced, facts, is_alike))
         return [*results, *conditions.own_condition_alerts(note, facts, bool(results)), *alerts]
 
 

@@ -57,8 +57,9 @@ def test_a_split_restates_the_levels_and_crosses_none(covered, note):
 
 
 def test_after_a_spin_off_the_notes_levels_say_nothing(covered):
-    company = covered({"2024-03-19": 15}, split=("2024-03-19", 1.317))
-    assert "spun off on 2024-03-19" in told(company)["event"]
+    company = covered({"2024-05-02": 15}, split=("2024-05-02", 1.317), quarter=190)
+    assert told(company)["results"].endswith("Q1 FY2024 revenue was $190.")
+    assert "spun off on 2024-05-02" in told(company)["event"]
     assert (company.rating_now, company.value, company.target) == (None, None, None)
 
 
@@ -97,7 +98,8 @@ def test_an_old_note_is_stale_and_old_prices_are_no_quiet(covered):
 
 
 def test_the_next_results_follow_last_years_release_and_not_a_preview():
-    days = {"2023-01-03": "release", "2023-01-25": "release", "2023-02-20": "report", "2024-01-02": "release"}
+    days = {"2023-01-03": "release", "2023-01-25": "release", "2023-02-20": "report"}
+    days |= {"2023-08-01": "report", "2023-11-01": "report", "2024-01-02": "release"}
     announced = [
         Announcement(day := date.fromisoformat(written), day, AnnouncementKind(kind), "")
         for written, kind in days.items()
