@@ -53,6 +53,7 @@ class Refresher:
         has_results, update = any(alert.kind is AlertKind.RESULTS for alert in entry.alerts), None
         alerts = [alert for alert in entry.alerts if alert.kind is not AlertKind.REMINDER]
         alerts += [*own_condition_alerts(old, new.facts, has_results), *desk_condition_alerts(old, new)]
+        alerts += _lapsed_edits(old, new)
         try:
             written = diff(old, new).save(self._folder, house=self._house)
             update = next(place.name for place in written if place.name.endswith(".html"))
@@ -115,6 +116,15 @@ class Refresher:
         if not is_taken(place := self._folder / name) or (made := authorship(read_bytes(place))) is None:
             return False
         if made.condition is EditState.EDITED:
-            remedy = "Bring it back with delphi note --assumptions, or move it" if name.endswith(".xlsx") else "Move it"
-            raise BadInput(f"{name} has been edited, and a new note would not have your changes. {remedy}.")
+            first = "Bring its changes back with delphi note --assumptions, and then move" * name.endswith(".xlsx")
+            raise BadInput(f"{name} has been edited, and a new note might not have your changes. {first or 'Move'} it.")
         return True
+
+
+def _lapsed_edits(old: Note, new: Note) -> Iterator[Alert]:
+    """A cell that corrects one day's or one quarter's figure is not carried past it."""
+    before, after = (note.own_inputs.cells if note.own_inputs else () for note in (old, new))
+    kept = {cell.fact for cell in after}
+    if lapsed := [cell.label for cell in before if not cell.is_held and cell.fact not in kept]:
+        text = f"These edits in your workbook were for the old note's figures, and stay with it: {listed(lapsed)}."
+        yield Alert(kind=AlertKind.REMINDER, text=text)

@@ -241,7 +241,7 @@ class AssistantTools:
     @property
     def _folder(self) -> Location:
         if self._notes is None:
-            raise BadInput("This server has no folder of notes. Start it with delphi mcp --notes DIR.")
+            raise BadInput("This server has no folder of notes. Start it with delphi mcp --folder DIR.")
         return self._notes
 
     def _day(self, as_of: date | None) -> date | None:

@@ -12,18 +12,18 @@ from delphi.errors import BadInput, SourceUnavailable
 from delphi.installation import require
 
 
-@command("", "--live --notes out")
+@command("", "--live --folder out")
 @options.data
 @options.as_of
-@option("--notes", "DIR", "the folder of your notes and workbooks, which the assistant may read")
-def mcp(data: str | None, live: bool, as_of: str | None, notes: str | None, **_: Any) -> None:
+@option("--folder", "DIR", "the folder of your notes and workbooks, which the assistant may read")
+def mcp(data: str | None, live: bool, as_of: str | None, folder: str | None, **_: Any) -> None:
     """Serve notes, facts, updates and coverage to an assistant over stdio."""
     require("mcp.server.mcpserver", "mcp", "The MCP server")
     from delphi.cli.mcp_server import AssistantServer
     from delphi.cli.mcp_tools import AssistantTools
     from delphi.desk.request import check_date
 
-    AssistantServer(AssistantTools(data, live, check_date(as_of), notes)).run("stdio")
+    AssistantServer(AssistantTools(data, live, check_date(as_of), folder)).run("stdio")
 
 
 @command("--live")

@@ -11,6 +11,7 @@ from delphi.evidence.fact import Fact, Facts, Value
 from delphi.evidence.figures import written
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.note import NoteData
+from delphi.evidence.own_call import OwnInputs
 from delphi.evidence.report import AuditReport
 from delphi.evidence.snapshot import Snapshot
 from delphi.render.authorship import text_key
@@ -129,9 +130,10 @@ class Briefing(BriefValuation):
 
 
 class BriefWorkbook(BriefValuation):
-    """`edits` gives the new value of each changed input by its cell. Formulas typed over are among the `warnings`."""
+    """`edits` gives the cell of each changed figure, by its id. `remarks` tell of what was not taken, or typed over."""
 
-    edits: dict[str, Value]
+    edits: dict[str, str]
+    remarks: tuple[str, ...]
 
 
 class BriefBulletin(BriefHeading):
@@ -223,8 +225,10 @@ def briefing(note: NoteData) -> Briefing:
 
 
 def workbook(note: NoteData) -> BriefWorkbook:
-    cells = note.own_inputs.cells if note.own_inputs else ()
-    return BriefWorkbook(**vars(valuation(note)), edits={f"{cell.place} ({cell.fact})": cell.value for cell in cells})
+    own = note.own_inputs or OwnInputs()
+    edits = {cell.fact: cell.place for cell in own.cells if not cell.is_held}
+    valued = valuation(note, dict.fromkeys((*edits, *_CALL, *_WORKINGS)))
+    return BriefWorkbook(**vars(valued), edits=edits, remarks=own.remarks)
 
 
 def bulletin(note: NoteData, markdown: str) -> BriefBulletin:

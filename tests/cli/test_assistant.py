@@ -13,6 +13,7 @@ from delphi.evidence.claim import Claim
 from delphi.evidence.judgments import Synthesis
 from delphi.render import briefing
 from tests.acme import acme, run
+from tests.render.workbook.books import with_changes
 
 
 @pytest.fixture(scope="module")
@@ -89,24 +90,26 @@ def test_a_real_client_gets_a_note(nvda, tmp_path):
         ("fact_lineage", {"ticker": "NVDA", "fact_id": "fy.revenue"}),
         ("research_note", {"ticker": "NVDA", "assumptions": {"call": {"rating": "underweight", "target": 90}}}),
         ("coverage", {}),
+        ("edited_workbook", {"ticker": "NVDA"}),
         ("valuation", {"ticker": "NVDA", "assumptions": "model.toml"}),
         ("company_facts", {"ticker": "ZZZZ"}),
         ("valuation", {"ticker": "NVDA", "data": "elsewhere"}),
         ("valuation", {"ticker": "NVDA", "as_of": "yesterday"}),
     ]
     strays = []
+    (tmp_path / "NVDA.xlsx").write_bytes(with_changes(nvda.to_xlsx(), terminal_growth=0.02))
 
     async def overhear(message):
         """A line of stdout that is not protocol arrives as an exception."""
         strays.extend([message] if isinstance(message, Exception) else [])
 
     async def converse():
-        words = ["-m", "delphi", "mcp", "--verbose", "--notes", "."]
+        words = ["-m", "delphi", "mcp", "--verbose", "--folder", "."]
         server = StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ), cwd=tmp_path)
         async with Client(server, read_timeout_seconds=120, message_handler=overhear) as client:
             return (await client.list_tools()).tools, await asyncio.gather(*(client.call_tool(*one) for one in calls))
 
-    listed, (note, valued, traced, own, covered, *refused) = asyncio.run(converse())
+    listed, (note, valued, traced, own, covered, edited, *refused) = asyncio.run(converse())
     assert [tool.name for tool in listed] == [
         *("research_note", "company_facts", "fact_lineage", "valuation", "edited_workbook"),
         *("earnings_preview", "earnings_update", "call_history", "coverage", "compare_companies"),
@@ -118,6 +121,8 @@ def test_a_real_client_gets_a_note(nvda, tmp_path):
     assert {one["id"]: one["value"] for one in valued.structured_content["figures"]}["dcf.wacc"] == 0.09
     assert "0001045810-26-000021" in traced.content[0].text
     assert (own.structured_content["rating"], covered.structured_content["companies"]) == ("UNDERWEIGHT", [])
+    assert edited.structured_content["edits"]["dcf.terminal_growth"].startswith("NVDA.xlsx at Assumptions!")
+    assert edited.structured_content["figures"][0]["value"] == 0.02
     for result, says in zip(refused, ("assumptions", "ZZZZ", "takes no 'data'", "as_of"), strict=True):
         assert (result.is_error, says in result.content[0].text) == (True, True)
-    assert (strays, list(tmp_path.iterdir())) == ([], [])
+    assert (strays, list(tmp_path.iterdir())) == ([], [tmp_path / "NVDA.xlsx"])

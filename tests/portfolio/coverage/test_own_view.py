@@ -65,7 +65,7 @@ def test_an_assistant_reads_the_servers_folder_and_writes_nothing(notes_folder, 
     assert [path.name for path in notes_folder.iterdir()] == ["ACME.json"]
     with pytest.raises(delphi.BadInput, match=r"holds no ACME\.xlsx"):
         tools.edited_workbook("ACME")
-    with pytest.raises(delphi.BadInput, match="--notes DIR"):
+    with pytest.raises(delphi.BadInput, match="--folder DIR"):
         AssistantTools(data, False, None).coverage()
     with pytest.raises(delphi.BadInput, match="hides all after"):
         AssistantTools(data, False, date(2024, 4, 1), str(notes_folder)).coverage(date(2024, 5, 2))

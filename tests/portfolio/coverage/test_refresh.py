@@ -1,8 +1,8 @@
 import gzip
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
-from openpyxl import load_workbook
+from openpyxl import Workbook
 
 import delphi
 from delphi.evidence.usage import Usage
@@ -69,9 +69,10 @@ def test_a_note_whose_inputs_cannot_be_carried_is_left_alone(covered, note, firs
     assert files_in(notes_folder) == before
 
 
-def test_a_note_beside_an_edited_workbook_is_left_alone(covered, note, notes_folder):
-    note.save(notes_folder, ["json", "xlsx"])
-    load_workbook(notes_folder / "ACME.xlsx").save(notes_folder / "ACME.xlsx")
+def test_a_note_beside_an_edited_workbook_is_left_alone(covered, notes_folder):
+    resaved = Workbook()
+    resaved.active.title, resaved.properties.created = "Summary", datetime(2024, 3, 15, tzinfo=UTC)
+    resaved.save(notes_folder / "ACME.xlsx")
     before = files_in(notes_folder)
     assert "ACME.xlsx has been edited" in told(covered(MAY, quarter=300, refresh=True))["not_refreshed"]
     assert files_in(notes_folder) == before
