@@ -10,6 +10,7 @@ from delphi.api.desk import note_for
 from delphi.api.notes import FORMATS, Note
 from delphi.api.records import remember
 from delphi.api.updates import diff
+from delphi.audit import audit_again
 from delphi.audit.recheck import has_own_figures
 from delphi.desk.request import Options, Request
 from delphi.errors import AuditFailed, BadInput, DelphiError
@@ -74,6 +75,8 @@ class Refresher:
             raise BadInput("It is of the same day, so a new one would replace it. Make it again with delphi note.")
         if own := list(self._not_carried(old)):
             raise BadInput(f"A new one would lose {listed(own)}. Make it again yourself, with what you gave it.")
+        if findings := audit_again(old).findings:
+            raise BadInput(f"It fails its audit ({findings[0]}). Restore it, or make it again.")
         formats = [name for name in FORMATS if self._holds_as_written(f"{old.ticker}.{name}")]
         log.info("Refreshing the note on %s.", old.ticker)
         new = note_for(self._request_for(old, as_of), old.ticker, None)
