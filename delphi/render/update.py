@@ -349,7 +349,7 @@ class _Value:
                 cents["Smaller drivers"] = sum(map(cents.pop, small))
             for name, amount in cents.items():
                 if amount:
-                    label = name if kind or len(self._kinds) == 1 else f"{name}, by source or method"
+                    label = name if kind or len(self._kinds) == 1 else f"{name} (not news)"
                     steps.append(
                         charts.WaterfallStep(label, reached / 100, (reached := reached + amount) / 100, amount)
                     )
