@@ -91,7 +91,8 @@ def saved_note(path, root, whole):
         yield verification_text(note.ticker, note, note.verify())
         yield from _each(
             lambda: str(delphi.diff(path.with_suffix(".seed"), note)),
-            lambda: str(delphi.diff(note, path.with_suffix(".seed"))),
+            lambda: delphi.diff(note, path.with_suffix(".seed")).to_html(),
+            lambda: delphi.preview(note).to_html(),
             lambda: _as_history(path, root),
             note.to_html,
             note.to_markdown,

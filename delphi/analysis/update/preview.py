@@ -67,12 +67,12 @@ def look_ahead(note: NoteData) -> PreviewData:
             levels=standing.conditions,
             thesis=standing.thesis,
         )
-    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        return previewed(ahead)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise BadInput(
             f"The note on {note.ticker} cannot be previewed, as its figures do not hold together. "
             "See where with 'delphi verify', and make it again."
         ) from error
-    return previewed(ahead)
 
 
 def _expected(facts: Facts, coming: str) -> Iterator[Comparison]:
