@@ -79,7 +79,8 @@ class Diff(Update, _Sendable):
     def tables(self) -> Tables:
         """DataFrames: the `call`, `results`, `conditions`, the `parts` of the change, `estimates` and `segments`.
 
-        Then the change's `causes`, and `reported`, `segment_results` and `guidance` with a row for each benchmark.
+        Then the analyst's `own_conditions` and the change's `causes`; and `reported`, `segment_results` and `guidance`,
+        which have a row for each benchmark.
         """
         return {
             "call": table(self.call, "fact label unit old new", "fact"),
@@ -88,6 +89,7 @@ class Diff(Update, _Sendable):
             "parts": table(self.parts, "driver amount", "driver"),
             "estimates": table(self.estimates, "fact label period unit old new change"),
             "segments": table(self.segments, "fact label period unit old new change"),
+            "own_conditions": table(self.own_conditions, "text state label period side threshold level"),
             "causes": table(self.causes, "driver cause is_news amount"),
         } | _compared(reported=self.reported, segment_results=self.segment_results, guidance=self.guidance)
 

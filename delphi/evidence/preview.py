@@ -8,7 +8,7 @@ from delphi.evidence.debate import Rating
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.own_call import OwnText
 from delphi.evidence.report import Document
-from delphi.evidence.update import Byline, Comparison, Move, Trigger
+from delphi.evidence.update import Byline, CheckedCondition, Comparison, Move, Trigger
 
 
 class Surprise(Frozen):
@@ -25,6 +25,12 @@ class Surprise(Frozen):
     value_change: float | None
     value: float | None
     rating: Rating | None
+
+
+class ComingCondition(CheckedCondition):
+    """One of the analyst's conditions that the next results can settle, with the figure that is `expected` of them."""
+
+    expected: float | None = None
 
 
 class PreviewData(Document):
@@ -53,7 +59,9 @@ class PreviewData(Document):
     record: tuple[Comparison, ...]
     surprises: tuple[Surprise, ...]
     levels: tuple[Trigger, ...]
-    thesis: tuple[Claim | OwnText, ...]
+    thesis: tuple[Claim, ...]
+    own_thesis: tuple[OwnText, ...]
+    conditions: tuple[ComingCondition, ...]
 
     def to_document(self) -> dict[str, object]:
         return self.model_dump(mode="json")

@@ -78,6 +78,12 @@ class CheckedCondition(Frozen):
     touched: date | None = None
     why: str | None = None
 
+    @property
+    def state(self) -> Literal["met", "not met", "not yet due", "to judge"]:
+        if self.met is not None:
+            return "met" if self.met else "not met"
+        return "not yet due" if (self.why or "").endswith("not reported yet") else "to judge"
+
 
 class Part(Frozen):
     """A driver's share of the change in value a share, with the figures in it that moved."""
@@ -132,6 +138,8 @@ class Byline(Frozen):
     origin: str
     mind: str
     analyst: str | None = None
+    set_on: date | None = None
+    headline: str | None = None
     desk_rating: Rating | None = None
     model_rating: Rating | None = None
 
@@ -141,6 +149,7 @@ class Update(Frozen):
 
     `quarters` counts the reports filed since. `reported` has each period since, with one that only a release has given.
     `beside` has the upside and the desk's figures, and `other_estimates` the consensus and the desk's estimates.
+    `own_conditions` are the analyst's in the old note, and `new_conditions` those that they have since added.
     """
 
     schema_version: Literal[1] = 1
@@ -173,7 +182,10 @@ class Update(Frozen):
     other_estimates: tuple[Revision, ...] = ()
     causes: tuple[Attribution, ...] = ()
     management: Claim | None = None
-    thesis: tuple[Claim | OwnText, ...] = ()
+    thesis: tuple[Claim, ...] = ()
+    own_thesis: tuple[OwnText, ...] = ()
+    own_conditions: tuple[CheckedCondition, ...] = ()
+    new_conditions: tuple[CheckedCondition, ...] = ()
 
     def causes_in_cents(self) -> list[int]:
         """With the roundings that are closest to a half turned, so that they add up to the rounded change."""

@@ -1,15 +1,15 @@
 """A short piece for clients, such as an earnings update or a preview, as a page, as Markdown and in a terminal."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 from delphi.evidence.claim import Claim
 from delphi.evidence.figures import with_sign, write, write_beside
-from delphi.evidence.note import DISCLAIMER
+from delphi.evidence.note import DISCLAIMER, OWN_DISCLAIMER
 from delphi.evidence.own_call import OwnText
-from delphi.evidence.update import Basis, Benchmark, Byline, Comparison
+from delphi.evidence.update import Basis, Benchmark, Byline, CheckedCondition, Comparison
 from delphi.grouping import grouped
 from delphi.render.authorship import journal_key
 from delphi.render.cards import InlineHtml
@@ -33,7 +33,7 @@ from delphi.render.document.front import dateline
 from delphi.render.house import DELPHI, House
 from delphi.render.markdown import BlockMarkdown, literal
 from delphi.render.tables import ABSENT, columns, wrapped
-from delphi.render.words import sentence_case
+from delphi.render.words import long_date, sentence_case
 from delphi.text import printable
 
 _MARKS = "abcdefghijklmnopqrstuvwxyz"
@@ -63,9 +63,10 @@ class Bulletin:
 
     @property
     def small_print(self) -> str:
-        is_own = self.byline.desk_rating is not None
-        whose = "The call is the analyst’s own. Code wrote the summary." if is_own else journal_key(self.byline.mind)
-        return f"{self.basis} {whose} {DISCLAIMER}"
+        if self.byline.set_on is None:
+            return f"{self.basis} {journal_key(self.byline.mind)} {DISCLAIMER}"
+        whose = f"The analyst set the call on {long_date(self.byline.set_on)}, and code wrote the summary."
+        return f"{self.basis} {whose} {OWN_DISCLAIMER}"
 
 
 class Columns(NamedTuple):
@@ -130,14 +131,28 @@ def section(name: str, title: str, *bands: Sequence[Block | None]) -> list[Drawn
     return [DrawnSection(name, title, title, filled)] if filled else []
 
 
-def claims(title: str, said: Iterable[Claim | OwnText], mind: str) -> ListBlock | None:
-    points = tuple(
-        ListItem(claim_title(claim, mind), journal_text(claim, mind, under_title=True))
-        if isinstance(claim, Claim)
-        else ListItem("", (OpinionText((claim.reading,), "Analyst’s words"),))
-        for claim in said
+def theses(own: Sequence[OwnText], desks: Sequence[Claim], byline: Byline) -> list[ListBlock]:
+    """The analyst's, with the desk's beside it."""
+    said = tuple(ListItem(claim_title(claim, byline.mind), journal_text(claim, byline.mind, True)) for claim in desks)
+    written = tuple(ListItem("", (text.reading, *_own_figures(text))) for text in own)
+    blocks = (
+        ListBlock(": ".join(filter(None, ["The analyst’s thesis", byline.headline])), written, "view"),
+        ListBlock("The desk’s reading" if byline.desk_rating else "Our thesis", said, "view"),
     )
-    return ListBlock(title, points, "view") if points else None
+    return [block for block in blocks if block.points]
+
+
+def condition_test(condition: CheckedCondition) -> str:
+    """Such as "Q2 FY2027 revenue below $80.0bn". One in words alone has none."""
+    if condition.threshold is None or condition.unit is None:
+        return ""
+    watched = " ".join(filter(None, [condition.period, condition.label]))
+    return sentence_case(f"{watched} {condition.side} {write_beside(condition.threshold, condition.unit)}")
+
+
+def _own_figures(text: OwnText) -> Text:
+    typed = list(dict.fromkeys(text.text[figure.start : figure.end] for figure in text.figures if not figure.fact))
+    return (" ", OpinionText(("; ".join(typed),), f"Analyst’s own figure{'s' * (len(typed) > 1)}")) if typed else ()
 
 
 def comparison_table(

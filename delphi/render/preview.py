@@ -3,8 +3,17 @@
 from delphi.evidence.figures import with_sign, write_beside
 from delphi.evidence.preview import PreviewData
 from delphi.grouping import grouped
-from delphi.render.bulletin import Bulletin, Columns, by_period, claims, comparison_table, figure, section
-from delphi.render.document.blocks import Row, TableBlock
+from delphi.render.bulletin import (
+    Bulletin,
+    Columns,
+    by_period,
+    comparison_table,
+    condition_test,
+    figure,
+    section,
+    theses,
+)
+from delphi.render.document.blocks import ListBlock, ListItem, OpinionText, Row, TableBlock
 from delphi.render.update import CALL, call_figure, rating_name
 from delphi.render.words import long_date, sentence_case
 
@@ -54,9 +63,11 @@ def preview_bulletin(preview: PreviewData) -> Bulletin:
         call=_call(preview),
         sections=[
             *section("expected", "What we expect", *expected[:1], [segments], *expected[1:]),
-            *section("moves", "What would move the call", [_surprises(preview)], [_levels(preview)]),
+            *section(
+                "moves", "What would move the call", [_conditions(preview)], [_surprises(preview)], [_levels(preview)]
+            ),
             *section("record", "The record", [record]),
-            *section("thesis", "Thesis", [claims("Going in", preview.thesis, preview.byline.mind)]),
+            *section("thesis", "Thesis", theses(preview.own_thesis, preview.thesis, preview.byline)),
         ],
         basis=f"Every figure is from our note of {day}, which holds its source, or is computed from it.",
     )
@@ -71,6 +82,17 @@ def _call(preview: PreviewData) -> TableBlock:
     ]
     rows += [Row("The desk’s rating", ((rating_name(preview.byline.desk_rating),),))] * bool(preview.byline.desk_rating)
     return TableBlock("call", "The call", (), tuple(rows))
+
+
+def _conditions(preview: PreviewData) -> ListBlock | None:
+    points = []
+    for entry in preview.conditions:
+        figures = {"We expect": entry.expected, "The latest is": entry.level}
+        known = (f" {words} {write_beside(at, entry.unit or '')}." for words, at in figures.items() if at is not None)
+        test = condition_test(entry.model_copy(update={"period": None}))
+        watched = (" ", OpinionText((f"{test}.", *known), "Watched")) if test else ()
+        points.append(ListItem("", (entry.text, *watched), "this report" if test else "to judge"))
+    return ListBlock("What would prove the analyst’s call wrong", tuple(points), "register") if points else None
 
 
 def _surprises(preview: PreviewData) -> TableBlock | None:

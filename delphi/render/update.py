@@ -5,7 +5,7 @@ from datetime import date
 
 from delphi.evidence.debate import Rating
 from delphi.evidence.figures import with_sign, write, write_beside
-from delphi.evidence.update import Move, Result, Revision, Trigger, Update
+from delphi.evidence.update import CheckedCondition, Move, Result, Revision, Trigger, Update
 from delphi.grouping import grouped
 from delphi.render import charts
 from delphi.render.bulletin import (
@@ -14,13 +14,14 @@ from delphi.render.bulletin import (
     block_lines,
     by_period,
     change,
-    claims,
     comparison_table,
+    condition_test,
     figure,
     section,
     summary_lines,
+    theses,
 )
-from delphi.render.document.blocks import Exhibit, ListBlock, ListItem, Paragraph, Row, TableBlock
+from delphi.render.document.blocks import Exhibit, ListBlock, ListItem, OpinionText, Paragraph, Row, TableBlock, Text
 from delphi.render.document.claims import journal_text
 from delphi.render.tables import ABSENT, columns
 from delphi.render.words import counted, long_date, sentence_case, short_date
@@ -67,6 +68,7 @@ _REPEATED = ("ttm.revenue", "ttm.normalised_margin", "ttm.normalised_income", "t
 def update_bulletin(update: Update) -> Bulletin:
     value, mind = _Value(update), update.byline.mind
     quote = update.management and Paragraph(("Management: ", *journal_text(update.management, mind)), "body")
+    conditions = (*_own_conditions(update), _triggers(update))
     old, new = long_date(update.old_as_of), long_date(update.new_as_of)
     return Bulletin(
         kind="Earnings update" if update.reported or update.results else "Update",
@@ -84,7 +86,12 @@ def update_bulletin(update: Update) -> Bulletin:
             *section("guidance", "Guidance", [_guidance(update)]),
             *section("estimates", "Estimates", [_estimates(update)], [_segment_estimates(update)]),
             *section("value", "Value", [value.chart(), value.by_cause()], [value.by_driver()]),
-            *section("thesis", "Thesis", [_own_conditions(update)], [_triggers(update)], [_thesis(update)]),
+            *section(
+                "thesis",
+                "Thesis",
+                *([block] for block in conditions),
+                theses(update.own_thesis, update.thesis, update.byline),
+            ),
         ],
         basis=f"Every figure is from our notes of {old} and {new}, which hold its source, or is computed from them.",
     )
@@ -107,7 +114,7 @@ def earnings_update(update: Update) -> str:
         list(block_lines(_guidance(update))),
         list(_revision_lines("Estimates", [*update.estimates, *update.other_estimates])),
         list(_revision_lines("Segments, in years from the new trailing one", update.segments)),
-        list(block_lines(_own_conditions(update))),
+        *map(list, map(block_lines, _own_conditions(update))),
         list(_trigger_lines(update.conditions)),
         list(block_lines(value.by_cause())),
         list(value.lines()),
@@ -216,8 +223,26 @@ def _revision(entry: Revision, largest: float | None = None) -> tuple[str, str, 
     return new, old, change(entry.change)
 
 
-def _own_conditions(update: Update) -> ListBlock | None:
-    return None
+def _own_conditions(update: Update) -> Iterator[ListBlock]:
+    titles = {
+        "What the analyst said would prove the call wrong": update.own_conditions,
+        "Conditions that the analyst has added": update.new_conditions,
+    }
+    for title, conditions in titles.items():
+        if points := tuple(ListItem("", (entry.text, *_outcome(entry)), entry.state) for entry in conditions):
+            yield ListBlock(title, points, "register")
+
+
+def _outcome(condition: CheckedCondition) -> Text:
+    if not (test := condition_test(condition)):
+        return ()
+    found = condition.why if condition.level is None else f"it is {write_beside(condition.level, condition.unit or '')}"
+    touched = (
+        f", {'first' if condition.met else 'though'} reached on {long_date(condition.touched)}"
+        if condition.touched
+        else ""
+    )
+    return " ", OpinionText((f"{test}: {found}{touched}.",), "Watched")
 
 
 def _triggers(update: Update) -> ListBlock | None:
@@ -227,17 +252,14 @@ def _triggers(update: Update) -> ListBlock | None:
         )
         for trigger in update.conditions
     )
-    return ListBlock("The desk’s conditions for changing the rating", points, "register") if points else None
+    title = f"The desk’s conditions for changing {'the model’s' if update.byline.desk_rating else 'the'} rating"
+    return ListBlock(title, points, "register") if points else None
 
 
 def _standing(trigger: Trigger, dated: Callable[[date], str] = str) -> str:
     now = trigger.watched.new
     touched = f", {'first' if trigger.met else 'though'} reached on {dated(trigger.touched)}" if trigger.touched else ""
     return ("not in the new note" if now is None else f"now {figure(now, trigger.watched.unit)}") + touched
-
-
-def _thesis(update: Update) -> ListBlock | None:
-    return claims("The thesis now", update.thesis, update.byline.mind)
 
 
 def _result_lines(update: Update) -> Iterator[str]:

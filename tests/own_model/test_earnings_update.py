@@ -159,8 +159,8 @@ def test_the_same_day_from_another_source_holds_no_news(old):
 
 def test_time_earns_its_return_though_a_new_balance_sheet_sets_the_clock_back():
     first = run(ending(acme(), date(2025, 9, 30)), **FIXED)
-    update = delphi.diff(first, run(ending(acme(as_of=date(2026, 5, 25)), date(2025, 12, 31)), **FIXED))
-    earned = value(first, "dcf.opening_value") * value(first, "dcf.roll_rate") * 73 / 365.25
+    update = delphi.diff(first, run(ending(acme(as_of=date(2026, 3, 17)), date(2025, 12, 31)), **FIXED))
+    earned = value(first, "dcf.opening_value") * value(first, "dcf.roll_rate") * 4 / 365.25
     assert by_cause(update, True)["time passing"] == pytest.approx(earned)
 
 

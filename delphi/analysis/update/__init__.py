@@ -15,7 +15,7 @@ from delphi.analysis.reported import earlier
 from delphi.analysis.update.basis import SplitBasis, move, rebased, share_basis
 from delphi.analysis.update.causes import Cause, Causes
 from delphi.analysis.update.comparisons import guidance_against, periods_since, results_against
-from delphi.analysis.update.conditions import triggers
+from delphi.analysis.update.conditions import own_conditions, triggers
 from delphi.analysis.update.drivers import VALUE, split_change, with_own_figures, with_time_passing
 from delphi.analysis.update.estimates import other_revisions, reported, revisions, segment_revisions, trailing_estimate
 from delphi.analysis.update.segments import segment_results
@@ -23,7 +23,7 @@ from delphi.analysis.update.summary import summarised
 from delphi.errors import BadInput
 from delphi.evidence.fact import Fact, Facts
 from delphi.evidence.note import NoteData
-from delphi.evidence.update import Attribution, Byline, Move, Part, Result, Update
+from delphi.evidence.update import Attribution, Byline, CheckedCondition, Move, Part, Result, Update
 from engines import UndefinedValue
 from engines.arithmetic import growth, product, ratio, total
 from engines.forecast import QUARTERS, trailing_forecast
@@ -111,6 +111,7 @@ def _update(old: NoteData, new: NoteData) -> Update:
     periods = periods_since(before, after, max(quarters or 0, 0)) if same_money else {}
     causes = Causes(old, new, before, bool(periods) or (quarters or 0) > 0, VALUE)
     parts, attributions = ((), ()) if change is None else _parts(old, new, causes, change, same_money)
+    checked = tuple(own_conditions(old, after))
     return Update(
         ticker=new.ticker,
         name=new.company.name,
@@ -138,12 +139,29 @@ def _update(old: NoteData, new: NoteData) -> Update:
         other_estimates=tuple(other_revisions(before, after)) if same_money else (),
         causes=attributions,
         management=new.profile.causes if new.profile and periods else None,
-        thesis=new.call.thesis if new.call and new.call.thesis else new.synthesis.thesis,
+        thesis=new.synthesis.thesis,
+        own_thesis=new.call.thesis if new.call else (),
+        own_conditions=checked,
+        new_conditions=tuple(
+            entry for entry in own_conditions(new, after) if not any(_is_kept(entry, was) for was in checked)
+        ),
     )
 
 
+def _is_kept(new: CheckedCondition, old: CheckedCondition) -> bool:
+    """Its words may quote a figure that has moved, so one that watches a figure is known by its test."""
+    if new.threshold is None or old.threshold is None:
+        return new.text == old.text
+    is_same_test = (new.label, new.side, new.period) == (old.label, old.side, old.period)
+    return is_same_test and math.isclose(new.threshold, old.threshold)
+
+
 def _byline(note: NoteData) -> Byline:
-    own = note.call.model_dump(include={"analyst", "desk_rating", "model_rating"}) if note.call else {}
+    own = (
+        note.call.model_dump(include={"analyst", "set_on", "headline", "desk_rating", "model_rating"})
+        if note.call
+        else {}
+    )
     return Byline(origin=note.origin, mind=note.usage.mind, **own)
 
 
@@ -214,6 +232,8 @@ def _money(facts: Facts) -> set[str]:
 def _remarks(old: NoteData, new: NoteData, basis: SplitBasis, same_money: bool) -> Iterator[str]:
     if old.ticker != new.ticker:
         yield f"The old note is on {old.ticker}, of the same company."
+    if bool(old.call) != bool(new.call):
+        yield f"The {'new' if new.call else 'old'} note is an analyst’s own call, and the other is the desk’s."
     if basis.remark:
         yield basis.remark
     for age, note in (("old", old), ("new", new)):

@@ -100,7 +100,8 @@ def split_change(causes: Causes, intrinsic: str) -> tuple[tuple[Part, ...], Attr
 def with_time_passing(causes: Causes, intrinsic: str, found: Attributions, years: float) -> Attributions:
     """A new balance sheet sets the clock back. The old value has still earned its return, and the rest is results."""
     rolled = revalued(causes.old, intrinsic, {"years_since": lambda since: since + years})
-    return _parted(causes, found, _TIME, Cause.TIME, total([rolled], [causes.old[VALUE].number]), Cause.RESULTS)
+    driver = _TIME if any(entry.driver == _TIME for entry in found) else _BASE
+    return _parted(causes, found, driver, Cause.TIME, total([rolled], [causes.old[VALUE].number]), Cause.RESULTS)
 
 
 def with_own_figures(causes: Causes, found: Attributions) -> Attributions:

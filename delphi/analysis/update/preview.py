@@ -1,7 +1,7 @@
 """A note's view of the next results: its estimates against the benchmarks, and what a surprise would be worth."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from delphi.analysis.update import compare
@@ -27,14 +27,15 @@ from delphi.errors import BadInput
 from delphi.evidence.debate import Rating
 from delphi.evidence.fact import Fact, Facts
 from delphi.evidence.note import NoteData
-from delphi.evidence.preview import PreviewData, Surprise
-from delphi.evidence.update import Basis, Benchmark, Comparison
+from delphi.evidence.preview import ComingCondition, PreviewData, Surprise
+from delphi.evidence.update import Basis, Benchmark, CheckedCondition, Comparison
 from engines import EngineError, call
 from engines.arithmetic import product, ratio, total
 
 _RATINGS = (Rating.EQUAL_WEIGHT, Rating.OVERWEIGHT, Rating.UNDERWEIGHT)
 _ESTIMATED = ("revenue", "operating_income", "operating_margin", "net_income", "eps", "ffo_per_share", "book_per_share")
-_MARGINS = ("margin_1", "margin_2", "target_margin", "margin_path")
+_WITH_EACH_REPORT = ("ttm", "balance", "ratio", "measure", "segment", "business")
+_MARGINS = ("margin_1", "margin_2", "margin_3", "target_margin", "margin_path")
 _RETURNS = ("current_return", "target_return")
 # As when a release is taken into the estimates, half of a quarter's news on the margin lasts.
 _MARGIN_CARRY = 0.5
@@ -66,6 +67,8 @@ def look_ahead(note: NoteData) -> PreviewData:
             surprises=tuple(_surprises(note, period)) if period else (),
             levels=standing.conditions,
             thesis=standing.thesis,
+            own_thesis=standing.own_thesis,
+            conditions=tuple(_coming(note, standing.own_conditions, period)),
         )
         return previewed(ahead)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
@@ -111,6 +114,18 @@ def _range(facts: Facts, scope: str, line: str) -> tuple[float | None, float | N
         low, high = (total([facts[f"{scope}.{line}"].number, error]) for error in errors)
         return low, high
     return number(facts, f"{scope}.{line}.low"), number(facts, f"{scope}.{line}.high")
+
+
+def _coming(note: NoteData, checked: Sequence[CheckedCondition], period: str | None) -> Iterator[ComingCondition]:
+    """Those on the next report's figures, and those in words alone, which any report may bear on."""
+    year = period[-6:] if period and period.startswith(("Q4", "FY")) else None
+    for condition, standing in zip(note.call.conditions if note.call else (), checked, strict=True):
+        scope, _, line = (condition.fact or "").partition(".")
+        due = condition.period or {"q": period, "fy": year}.get(scope)
+        if condition.fact and not (due in (period, year) if due else scope in _WITH_EACH_REPORT):
+            continue
+        expected = our_estimate(note.facts, due, line).value if due and scope in ("q", "fy") else None
+        yield ComingCondition(**vars(standing), expected=expected)
 
 
 def _record(facts: Facts) -> Iterator[Comparison]:

@@ -24,9 +24,10 @@ def summarised(update: Update) -> Update:
     paragraphs = (
         [*_results(update, latest), *_guidance(update)],
         [*_estimates(update), *_value(update)],
-        [*_call(update), *_triggers(update)],
+        [*_call(update), *_thesis(update), *_triggers(update)],
     )
-    headline = "; ".join(filter(None, [_outcome(update, latest), _guidance_moved(update), _new_call(update)]))
+    doubt = "thesis in doubt" * any(entry.met for entry in update.own_conditions)
+    headline = "; ".join(filter(None, [_outcome(update, latest), _guidance_moved(update), _new_call(update), doubt]))
     return update.model_copy(update={"headline": headline, "summary": tuple(filter(None, map(" ".join, paragraphs)))})
 
 
@@ -69,6 +70,11 @@ def _record(preview: PreviewData) -> Iterator[str]:
 
 
 def _at_stake(preview: PreviewData) -> Iterator[str]:
+    if tested := [entry for entry in preview.conditions if entry.threshold is not None]:
+        tests = (
+            f"{entry.label} {entry.side} {write_beside(entry.threshold or 0, entry.unit or '')}" for entry in tested
+        )
+        yield f"This report can prove the thesis wrong, with {' or '.join(tests)}."
     worth = {entry.side: entry.value_change for entry in preview.surprises if entry.line == "revenue"}
     if (up := worth.get("beat")) is not None and (down := worth.get("miss")) is not None:
         top, bottom = (with_sign(write(end, f"{preview.currency}/share", False)) for end in (up, down))
@@ -282,6 +288,21 @@ def _target(update: Update) -> Iterator[str]:
     is_contrary = has_moved and update.value_change and (update.value_change > 0) is not rose
     if is_contrary and price.old is not None and (price.new > price.old) is rose and not update.byline.desk_rating:
         yield f"It moves against our value as it starts from the price, which has {'risen' if rose else 'fallen'}."
+
+
+def _thesis(update: Update) -> Iterator[str]:
+    """The analyst's conditions are those that would prove the call wrong."""
+    states = grouped(update.own_conditions, lambda entry: entry.state)
+    if met := states.get("met"):
+        quoted = listed(f"“{entry.text.removesuffix('.')}”" for entry in met)
+        yield "The thesis is in doubt."
+        yield f"Of the conditions that would prove it wrong, {_count(met, 'is', 'are')} met: {quoted}."
+    elif "not met" in states:
+        yield f"The thesis holds{' so far' * (len(states) > 1)}: no condition that would prove it wrong is met."
+    elif states:
+        yield "No figure has yet tested the thesis."
+    if unsettled := states.get("to judge"):
+        yield f"{_count(unsettled, 'condition is', 'conditions are').capitalize()} for the analyst to judge."
 
 
 def _triggers(update: Update) -> Iterator[str]:
