@@ -146,7 +146,7 @@ def condition_test(condition: CheckedCondition) -> str:
     """Such as "Q2 FY2027 revenue below $80.0bn". One in words alone has none."""
     if condition.threshold is None or condition.unit is None:
         return ""
-    watched = " ".join(filter(None, [condition.period, condition.label]))
+    watched = f"{condition.period} {condition.label}" if "FY" in (condition.period or "") else condition.label
     return sentence_case(f"{watched} {condition.side} {write_beside(condition.threshold, condition.unit)}")
 
 
@@ -248,6 +248,9 @@ class _BulletinMarkdown(BlockMarkdown):
         for part in bulletin.sections:
             yield from self.section(part)
         yield from ("---", self._line((bulletin.small_print,)))
+
+    def _point(self, point: ListItem) -> str:
+        return super()._point(point if point.title or not point.tag else ListItem(point.tag.capitalize(), point.text))
 
     def _block(self, block: Block) -> Iterator[str]:
         """A table beside each chart has its figures."""

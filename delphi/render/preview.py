@@ -80,7 +80,8 @@ def _call(preview: PreviewData) -> TableBlock:
         for fact_id, label in CALL.items()
         if (move := moves.get(fact_id))
     ]
-    rows += [Row("The desk’s rating", ((rating_name(preview.byline.desk_rating),),))] * bool(preview.byline.desk_rating)
+    ratings = {"The desk’s rating": preview.byline.desk_rating, "The model’s rating": preview.byline.model_rating}
+    rows += [Row(label, ((rating_name(rating),),)) for label, rating in ratings.items() if rating]
     return TableBlock("call", "The call", (), tuple(rows))
 
 

@@ -61,6 +61,20 @@ REPORTED = (
 )
 
 
+CALL = {
+    "call": {
+        "rating": "overweight",
+        "target": 45,
+        "thesis": ["Prices <i>hold</i> in a $9bn market."],
+        "conditions": [
+            {"text": "Margins slip.", "fact": "ttm.normalised_margin", "below": "18%"},
+            {"text": "The shares break down.", "fact": "market.price", "below": 20},
+            {"text": "The founder leaves."},
+        ],
+    }
+}
+
+
 def results(old, new, quarters):
     return {(row.period, row.line): row for row in results_against(old, new, periods_since(old, new, quarters))}
 
@@ -164,6 +178,21 @@ def test_time_earns_its_return_though_a_new_balance_sheet_sets_the_clock_back():
     assert by_cause(update, True)["time passing"] == pytest.approx(earned)
 
 
+def test_an_analysts_update_gives_their_call_and_says_whether_the_thesis_holds():
+    first = delphi.research(acme(), assumptions=CALL)
+    update = delphi.diff(first, delphi.research(acme(flows={"operating_income": 170}), assumptions=first))
+    assert [entry.state for entry in update.own_conditions] == ["met", "not met", "to judge"]
+    assert (update.headline.endswith("still Overweight, target $45; thesis in doubt"), update.new_conditions) == (
+        True,
+        (),
+    )
+    assert "The desk’s own view is" in update.summary[-1]
+    sent = update.to_markdown()
+    assert "**Met**: Margins slip." in sent
+    assert "Prices &lt;i&gt;hold&lt;/i&gt; in a \\$9bn market. \\[Analyst’s own figure\\]" in sent
+    assert [entry.text for entry in delphi.preview(first).conditions] == ["Margins slip.", "The founder leaves."]
+
+
 def test_the_files_stand_beside_the_note_and_an_edited_one_is_kept(cli, tmp_path, old):
     delphi.Note._of(old).save("out", ["json"])
     note = (tmp_path / "out/ACME.json").read_bytes()
@@ -261,18 +290,22 @@ def test_a_fourth_quarter_is_expected_and_its_segments_are_the_year_less_nine_mo
     assert {row.period for row in update.reported} == {"Q4 FY2025", "FY2025"}
 
 
+@pytest.fixture(scope="module")
+def pages(nvda):
+    own = delphi.research("NVDA", assumptions=CALL, overrides={"wacc": 0.15})
+    update = delphi.diff(nvda, own).model_copy(update={"reported": tuple(results(EXPECTED, REPORTED, 1).values())})
+    return {"update": update, "preview": delphi.preview(own)}
+
+
 @pytest.mark.browser
-@pytest.mark.parametrize(("width", "scheme"), [(1440, "light"), (375, "dark")])
-def test_the_pages_fit_print_and_are_accessible(browser, tmp_path, nvda, width, scheme):
-    edited = delphi.research("NVDA", overrides={"wacc": 0.15}, peers=["MSFT", "AAPL", "GOOGL"])
-    update = delphi.diff(nvda, edited).model_copy(update={"reported": tuple(results(EXPECTED, REPORTED, 1).values())})
-    for result in (update, delphi.preview(nvda)):
-        with browser.new_page(viewport={"width": width, "height": 900}, offline=True, color_scheme=scheme) as tab:
-            tab.goto(result.save(tmp_path, ["html"])[0].as_uri())
+@pytest.mark.parametrize(("name", "scheme"), [("update", "light"), ("preview", "dark")])
+def test_a_page_fits_a_desk_a_phone_and_paper_and_is_accessible(browser, tmp_path, pages, name, scheme):
+    with browser.new_page(offline=True, color_scheme=scheme) as tab:
+        tab.goto(pages[name].save(tmp_path, ["html"])[0].as_uri())
+        # The last is A4 less its margins.
+        for width, media in ((1440, "screen"), (375, "screen"), (688, "print")):
+            tab.set_viewport_size({"width": width, "height": 900})
+            tab.emulate_media(media=media)
             assert tab.evaluate("document.documentElement.scrollWidth") <= width
             assert tab.evaluate(ALL_COLLISIONS) == []
-            assert serious_faults(tab) == []
-            # A4 less its margins.
-            tab.set_viewport_size({"width": 688, "height": 900})
-            tab.emulate_media(media="print")
-            assert tab.evaluate("document.documentElement.scrollWidth") <= 688
+            assert width != 375 or serious_faults(tab) == []

@@ -239,7 +239,7 @@ def _remarks(old: NoteData, new: NoteData, basis: SplitBasis, same_money: bool) 
     for age, note in (("old", old), ("new", new)):
         if note.not_rated_because:
             yield f"The {age} note is not rated. {note.not_rated_because}"
-        if count := sum(fact.is_override for fact in note.facts.values()):
+        if not note.call and (count := sum(fact.is_override for fact in note.facts.values())):
             yield f"The user set {count} of the {age} note's figures."
     if VALUE in old.facts and VALUE in new.facts and not _share_a_method(old, new):
         yield f"The method changed from {old.plan.method} to {new.plan.method}, so no driver can be followed across."

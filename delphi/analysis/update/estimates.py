@@ -44,7 +44,7 @@ def other_revisions(old: Facts, new: Facts) -> Iterator[Revision]:
             yield _revision(
                 key, f"consensus {_LINES[line]}", period, fact.unit, was.number if was else None, fact.number
             )
-        if fact := new.get(key := f"desk.{fact_id}"):
+        if line in ("revenue", "eps", "ffo_per_share") and (fact := new.get(key := f"desk.{fact_id}")):
             was = old.get(f"desk.{earlier_scope}.{line}") or old.get(f"{earlier_scope}.{line}")
             yield _revision(
                 key, f"the desk’s {_LINES[line]}", period, fact.unit, was.number if was else None, fact.number

@@ -1,7 +1,7 @@
 """Each segment's results and coming quarter, against what a note's forecast of the year implies for them.
 
 A note forecasts segments by the year, and holds no segment's quarter of a year before. So a quarter is put as growth,
-which has no seasons: (1 + the company's growth in the quarter) × (1 + the segment's in year one) / (1 + the company's).
+which has no seasons: (1 + the company's growth in the quarter) × the segment's share of year one / its share today.
 """
 
 import re
@@ -106,10 +106,10 @@ def _trailing(value: float | None) -> dict[Basis, Benchmark]:
 
 
 def _implied_growth(facts: Facts, scope: str | None, company: float | None) -> float | None:
-    own, whole = number(facts, f"{scope}.growth_1"), number(facts, "dcf.growth_1")
-    if own is None or whole is None or company is None:
+    shares, today = facts.get(f"{scope}.forecast_share"), number(facts, f"{scope}.weight")
+    if not (shares and today) or company is None:
         return None
-    return growth(product([1 + company, 1 + own]), 1 + whole)
+    return growth(product([1 + company, shares.numbers[0]]), today)
 
 
 def _expected_growth(old: Facts, new: Facts, quarters: list[str]) -> float | None:

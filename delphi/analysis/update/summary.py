@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 from delphi.dates import MONTHS
 from delphi.evidence.debate import Rating
@@ -43,7 +44,7 @@ def previewed(preview: PreviewData) -> PreviewData:
 def _due(preview: PreviewData) -> Iterator[str]:
     name = f"{preview.period} results" if preview.period else "The next results"
     if day := preview.expected_by:
-        yield f"{name} should come by about {day.day} {MONTHS[day.month - 1]} {day.year}, going by last year’s date."
+        yield f"{name} should come by about {_day(day)}, going by last year’s date."
     else:
         yield f"{name} have no date on file."
 
@@ -246,7 +247,7 @@ def _value(update: Update) -> Iterator[str]:
 
     whole, news, rest = cents[True].total() + cents[False].total(), named(cents[True]), named(cents[False])
     moved = f"{'rises' if whole > 0 else 'falls'} {money(abs(whole))} to" if whole else "stays at"
-    opening = f"Our value {moved} {money(value.new * 100)} a share"
+    opening = f"Our {'model’s ' * bool(update.byline.set_on)}value {moved} {money(value.new * 100)} a share"
     if news and rest:
         yield f"{opening}. New information gives {listed(news)}. The rest is not news: {listed(rest)}."
     elif news or rest:
@@ -264,6 +265,8 @@ def _call(update: Update) -> Iterator[str]:
     else:
         yield f"We {'rate it' if step is None else 'stay'} {name}."
     yield from _target(update)
+    if (set_on := update.byline.set_on) and set_on <= update.old_as_of and update.reported:
+        yield f"That call was set on {_day(set_on)}, before these results."
     if desk := update.byline.desk_rating:
         target = _move(update, "desk.valuation.target")
         at = f", with a target of {write(target.new, target.unit)}" if target and target.new is not None else ""
@@ -319,6 +322,10 @@ def _triggers(update: Update) -> Iterator[str]:
     elif all(entry.met is False for entry in update.conditions):
         together = " alone, but the moves together change it" * bool(_step(update))
         yield f"None of our conditions for changing the rating is met{together}."
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {MONTHS[day.month - 1]} {day.year}"
 
 
 def _count(entries: Sequence[object], singular: str, plural: str) -> str:
