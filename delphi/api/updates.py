@@ -42,8 +42,9 @@ class _Sendable(BaseResult):
         """
         kind, json = vars(self)["kind"], self.to_json()
         stem = f"{file_stem(vars(self)['ticker'], kind)}.{kind}"
-        writers = {"html": self.to_html, "md": self.to_markdown, "json": lambda _: json}
-        contents = {f"{stem}.{name}": writers[name](house).encode() for name in formats_of(formats)}
+        pages = {"html": self.to_html, "md": self.to_markdown}
+        texts = {name: pages[name](house) if name in pages else json for name in formats_of(formats)}
+        contents = {f"{stem}.{name}": text.encode() for name, text in texts.items()}
         others = [f"{stem}.{name}" for name in FORMATS]
         return self._save(folder, Rendered(kind, contents, self._day(), self._seal().result, others))
 

@@ -38,6 +38,8 @@ _OF_THE_MODEL = {"auditor", "base_url", "context", "max_output", "price"}
 _NEED_A_MODEL = _OF_THE_MODEL | {"anonymise"}
 # A saved snapshot or a document is read by itself, and so is a folder of snapshots to screen.
 _OF_A_TICKER = {"as_of", "data", "live"}
+# A `format` that is set for every command is that of notes, and may name one that these do not write.
+_OWN_FORMATS = ("diff", "preview")
 _SUBJECTS = dict.fromkeys(("ticker", "tickers", "subject"), os.path.isfile) | {"companies": os.path.exists}
 
 
@@ -99,6 +101,8 @@ def settings_for(
     standing, chosen = dict(flagged), dict[str, Setting]()
     for layer in (layer for layer in layers if layer.table in (None, command.name)):
         beaten = {rival for rivals in _RIVALS for name in rivals if standing.get(name) for rival in rivals - {name}}
+        if command.name in _OWN_FORMATS and layer.table is None:
+            beaten.add("format")
         if "model" in layer.values and "default" in map(_key, standing.get("model", ())):
             beaten |= _OF_THE_MODEL
         for name in (name for name in layer.values if name in flags and name not in beaten):

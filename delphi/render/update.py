@@ -67,7 +67,7 @@ _REPEATED = ("ttm.revenue", "ttm.normalised_margin", "ttm.normalised_income", "t
 
 def update_bulletin(update: Update) -> Bulletin:
     value, mind = _Value(update), update.byline.mind
-    quote = update.management and Paragraph(("Management: ", *journal_text(update.management, mind)), "body")
+    quote = Paragraph(("Management: ", *journal_text(update.management, mind))) if update.management else None
     conditions = (*_own_conditions(update), _triggers(update))
     old, new = long_date(update.old_as_of), long_date(update.new_as_of)
     return Bulletin(

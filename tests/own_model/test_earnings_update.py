@@ -196,6 +196,7 @@ def test_an_analysts_update_gives_their_call_and_says_whether_the_thesis_holds()
 def test_the_files_stand_beside_the_note_and_an_edited_one_is_kept(cli, tmp_path, old):
     delphi.Note._of(old).save("out", ["json"])
     note = (tmp_path / "out/ACME.json").read_bytes()
+    (tmp_path / "delphi.toml").write_text('format = "json,xlsx"', "utf-8")
     words = ("diff", "out/ACME.json", "out/ACME.json", "--out", "out")
     assert (cli(*words)[0], cli(*words)[0], cli("preview", "out/ACME.json", "--out", "out", "--format", "md")[0]) == (
         0,
