@@ -93,9 +93,9 @@ def results_against(old: Facts, new: Facts, periods: Mapping[str, str]) -> Itera
 
 
 def guidance_against(old: Facts, new: Facts) -> Iterator[Comparison]:
-    """The guidance in force against the old note's, and against our estimates before and after."""
+    """The guidance in force against the old note's, and our estimates before and after. What has lapsed comes last."""
     before, after, reported = guidance_in_force(old), guidance_in_force(new), reported_periods(new)
-    for (period, line, is_adjusted), fact_id in (before | after).items():
+    for (period, line, is_adjusted), fact_id in (after | before | after).items():
         if period in reported:
             continue
         key, unit = (period, line, is_adjusted), (new if (period, line, is_adjusted) in after else old)[fact_id].unit
