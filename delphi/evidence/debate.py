@@ -48,7 +48,12 @@ class Objection(Frozen):
         return self.rerun is not None and self.scenario is None
 
     def sides_with(self, rating: Rating) -> bool:
-        """Whether its scenario points the way of the rating, so that there is nothing to rebut."""
+        """Whether its rerun points the way of the rating, so that there is nothing to rebut.
+
+        A stress does only where an analyst's own rating is the opposite of their model's.
+        """
+        if self.is_stress:
+            return rating is (Rating.UNDERWEIGHT if str(self.rerun).endswith(".low") else Rating.OVERWEIGHT)
         favoured = Rating.OVERWEIGHT if self.scenario and self.scenario.favourable else Rating.UNDERWEIGHT
         return self.scenario is not None and self.rerun is not None and rating is favoured
 

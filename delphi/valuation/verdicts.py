@@ -11,7 +11,7 @@ from delphi.evidence.debate import Conviction, Objection, Rating, Withheld
 from delphi.evidence.fact import Facts
 from delphi.evidence.judgments import Argument, Role, Severity, Stance, Topic, Verdict, View
 from delphi.evidence.references import Evidence
-from delphi.valuation.call import STRESSES, changes_the_call, explains_price, side_taken
+from delphi.valuation.call import RATINGS, STRESSES, changes_the_call, explains_price, side_taken
 from delphi.valuation.rebuttals import earned
 from delphi.valuation.scenarios import CHANCES
 from engines.rating import ARGUED_POINTS, STRESS_POINTS
@@ -75,6 +75,7 @@ def settle(objections: Sequence[Objection], evidence: Evidence, at_stake: float 
     stressed = [objection for objection in ruled if objection.is_stress]
     shares = [facts[f"stress.{stress.topic}.closes"].number for stress in stressed]
     weights = {entry.id: weight for entry, weight in zip(stressed, engines.stress_weights(shares), strict=True)}
+    weights |= {entry.id: 0.0 for entry in stressed if entry.sides_with(RATINGS[side_taken(facts)])}
     own = [entry for entry in ruled if not entry.is_stress and entry.topic is not Topic.UNEXPLAINED_PRICE]
     # A person's draw on an allowance first, and then those that stand, so that an answered one crowds out neither.
     own.sort(key=lambda entry: (not (entry.argument and entry.argument.author == USER), -_COST[entry.verdict]))

@@ -92,7 +92,7 @@ def test_the_rating_and_target_are_the_analysts_and_the_note_verifies(own):
 def test_conviction_is_measured_against_the_analysts_rating(own):
     bearish = sum(own.weights[view.role] for view in own.views if view.stance == "bearish")
     assert (own.call.model_rating, own.conviction.base) == ("EQUAL-WEIGHT", bearish)
-    assert "The model does not support the rating" in warned(own)
+    assert "The model disagrees with the rating" in warned(own)
 
 
 def test_it_is_published_on_conviction_that_would_withhold_the_desks():

@@ -154,6 +154,8 @@ def _score(writer: NoteWriter) -> Score:
 def _doubt(writer: NoteWriter) -> tuple[ListItem | None, Text]:
     """The costliest objection that stands or, when none does, the costliest that was only mitigated."""
     unrefuted = [(index, filed) for index, filed in debate.by_cost(writer) if filed.verdict is not Verdict.REFUTED]
+    if writer.note.call:
+        unrefuted = [(index, filed) for index, filed in unrefuted if not filed.sides_with(writer.note.rating)]
     costly = [(index, filed) for index, filed in unrefuted if filed.cost] or unrefuted
     if not costly:
         return None, ()

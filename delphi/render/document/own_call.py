@@ -59,7 +59,7 @@ def own_front(writer: NoteWriter, call: OwnCall) -> OwnFront:
 
 
 def headline(writer: NoteWriter, call: OwnCall) -> str:
-    target = plain(writer.say(f", with a target of {{{_TARGET}}}"))
+    target = f", with a target of {plain(_shown(writer, _TARGET))}" if writer.has(_TARGET) else ""
     return call.headline or f"The analyst’s call: {writer.note.rating.capitalize()}{target}"
 
 
@@ -102,6 +102,12 @@ def desk_reading(writer: NoteWriter) -> Iterator[Paragraph | ListBlock]:
         yield ListBlock("", tuple(map(writer.point, claims)), "view")
 
 
+def _shown(writer: NoteWriter, fact_id: str) -> Text:
+    """A target that was typed with no cents is shown with none."""
+    is_round = fact_id.endswith(".target") and writer.has(fact_id) and writer.values(fact_id).is_integer()
+    return (writer.figure(fact_id, rounded=True) if is_round else writer.shown(fact_id),)
+
+
 def _in_the_ledger(writer: NoteWriter, figure: TextFigure) -> Text:
     if figure.differs_from is None:
         return ()
@@ -142,7 +148,7 @@ def _beside(writer: NoteWriter, call: OwnCall) -> TableBlock:
     ratings = (note.rating, call.model_rating, call.desk_rating)
     cells: dict[str, tuple[Text, ...]] = {
         "Rating": tuple((rated.capitalize(),) for rated in ratings),
-        "12-month target": ((writer.shown(_TARGET),), (writer.shown("model.target"),), desks(_TARGET)),
+        "12-month target": (_shown(writer, _TARGET), (writer.shown("model.target"),), desks(_TARGET)),
         **{label: ((), (writer.shown(key),), desks(key)) for label, key in apart.items()},
     }
     shown = (0, 1, 2) if apart else (0, 2)
@@ -164,7 +170,7 @@ def _scenarios(writer: NoteWriter, call: OwnCall) -> TableBlock | None:
     if not call.scenarios:
         return None
     rows = [
-        Row(case.name, tuple((writer.shown(f"{case.scope}.{name}"),) for name in ("probability", "target", "upside")))
+        Row(case.name, tuple(_shown(writer, f"{case.scope}.{name}") for name in ("probability", "target", "upside")))
         for case in call.scenarios
     ]
     weighted = ((), (writer.shown("call.weighted_target"),), (writer.shown("call.weighted_upside"),))

@@ -168,7 +168,7 @@ def _disagreements(call: OwnCall, facts: Facts, no_value_because: str | None) ->
         yield f"The model gives no value, so no stress has tested this call. {no_value_because or ''}".strip()
     elif call.rating not in (None, call.model_rating):
         yield (
-            f"The model does not support the rating: its value of {written(facts[VALUE])} against a price of "
+            f"The model disagrees with the rating: its value of {written(facts[VALUE])} against a price of "
             f"{written(facts['market.price'])} would be {call.model_rating.capitalize()} by the desk's rule."
         )
     rated, upside = call.rating or call.model_rating, facts.get("valuation.target_upside")
