@@ -29,8 +29,8 @@ def own_call_faults(note: NoteData, call: OwnCall) -> Iterator[tuple[str, str]]:
     elif side is not (None if call.rating is Rating.NOT_RATED else call.rating):
         yield DIRECTION, "conviction is not measured against the analyst's rating"
     is_edited = any(edit.fact in ("valuation.target", "call.stated_target") for edit in inputs.cells)
-    target = given.target / inputs.split if isinstance(given.target, float) and not is_edited else None
-    if target and not agree(facts["valuation.target"].value, target):
+    stated = facts.get("call.stated_target") or facts.get("valuation.target")
+    if isinstance(given.target, float) and not is_edited and not (stated and agree(stated.value, given.target)):
         yield "valuation.target", "it is not the one that the analyst gave"
     if tuple(paragraph.text for paragraph in call.thesis) != given.thesis:
         yield "call.thesis", "it is not what the analyst wrote"

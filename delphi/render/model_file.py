@@ -4,7 +4,6 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
-from copy import deepcopy
 from decimal import Decimal
 from itertools import groupby
 from typing import Any, NamedTuple, get_args
@@ -231,17 +230,16 @@ def model_file(note: NoteData) -> str:
 
 
 def own_file(note: NoteData, inputs: OwnInputs) -> str:
-    """What the user gave a note, as one model file. After a stock split, its figures a share are on the new basis."""
-    tables: dict[str, Any] = {key_name(name): table for name, table in deepcopy(inputs.model).items()}
+    """What the user gave a note, as one model file. Its dates let a later note follow any stock split."""
+    tables: dict[str, Any] = {key_name(name): table for name, table in inputs.model.items()}
     # Only its date keeps an earlier file's reported figures from passing for today's.
     tables = {"ticker": note.ticker} | ({"as_of": str(inputs.set_on)} if inputs.set_on else {}) | tables
     if note.call:
         tables["call"] = {"date": str(note.call.set_on)} | _by_key_name(tables["call"])
-        _restate_call(tables["call"], note.facts, inputs.split)
     settings = _by_key_name(tables.pop("note", {})) | inputs.overrides
     settings = {name: value for name, value in settings.items() if name != "price"}
     about = f"What was given for the note on {note.company.name} of {note.as_of}."
-    about += f" The call's figures a share are restated for a split of {inputs.split:g} for one." * (inputs.split != 1)
+    about += f" Figures a share are from before a split of {inputs.split:g} for one." * (inputs.split != 1)
     about += f" Its peers were set by hand: add --peers {','.join(inputs.peers)}." if inputs.peers else ""
     about += " When you change the call, change its date." * bool(note.call)
     lines = [*_comment(about), *_toml(tables | ({"note": settings} if settings else {}))]
@@ -250,20 +248,6 @@ def own_file(note: NoteData, inputs: OwnInputs) -> str:
 
 def _by_key_name(table: Mapping[str, Any]) -> dict[str, Any]:
     return {key_name(name): value for name, value in table.items()}
-
-
-def _restate_call(call: dict[str, Any], facts: Facts, split: float) -> None:
-    """The note holds each restated figure as a fact, beside the one that was stated."""
-    if split == 1:
-        return
-    if "call.stated_target" in facts:
-        call["target"] = facts["valuation.target"].number
-    for name, stated, restated in (("scenario", "stated_target", "target"), ("condition", "stated", "threshold")):
-        given = call.get(f"{name}s", [])
-        for at, entry in enumerate(given if isinstance(given, list) else [given], 1):
-            for key in entry if f"call.{name}_{at}.{stated}" in facts else ():
-                if key_name(key) in ("target", "above", "below"):
-                    entry[key] = facts[f"call.{name}_{at}.{restated}"].number
 
 
 def _toml(table: Mapping[str, Any], above: str = "") -> Iterator[str]:

@@ -70,6 +70,28 @@ eps = 1.7
 growth = 0.05
 operating_income = 280
 """
+CALL = """\
+as_of = 2024-01-02
+[call]
+analyst = "Technology"
+date = 2024-01-02
+rating = "overweight"
+target = { multiple = 20, on = "eps", year = 2025 }
+thesis = ["It has revenue of $1.2bn, a 20% operating margin, and {ttm.net_income} of profit.", "It lasts."]
+[[call.scenarios]]
+name = "Bear"
+probability = "25%"
+set = { target_margin = "10%" }
+[[call.scenarios]]
+name = "Bull"
+probability = 0.25
+target = 60
+[[call.conditions]]
+text = "Margins fall."
+fact = "q.operating_margin"
+below = "15%"
+period = "Q2 FY2025"
+"""
 BANK_MODEL = """\
 format = 1
 method = "residual income"
@@ -250,6 +272,7 @@ def _own_files(folder):
     )
     folder.write("bank.toml", BANK_MODEL)
     folder.write("pins.toml", PINS)
+    folder.write("call.toml", CALL)
 
 
 def _choices(folder):

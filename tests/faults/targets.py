@@ -22,12 +22,13 @@ from delphi.filings.search import PassageIndex
 from delphi.journal.store import Journal
 from delphi.portfolio.screen.profile import profile_of, read_essentials
 from delphi.render import text
-from delphi.render.model_file import model_file
+from delphi.render.model_file import model_file, own_file
 from delphi.render.text import verification_text
 from delphi.sources.companies.membership import Membership
 from delphi.sources.folder_store import FolderStore
 from delphi.sources.loader import Loader
 from delphi.sources.model_files import read_own_model
+from delphi.sources.own_inputs import read_own_inputs
 from delphi.sources.saved import check_plausible
 from delphi.sources.watchlist import read_watchlist
 from delphi.valuation.stages import reported_facts
@@ -78,7 +79,7 @@ def published(note, root):
     assert saved.verify().passed or note.status == "vetoed", "a published note fails its audit once saved"
     yield from (str(note), note.to_html(), note.to_markdown())
     yield from _workbook(note)
-    if note.conviction:
+    if "valuation.band" in note.facts and note.conviction:
         yield model_file(note)
 
 
@@ -126,6 +127,13 @@ def model(path, root, whole, on):
     yield from (valued, str(valued))
     if whole:
         yield from published(delphi.research(root / on, assumptions=path), root)
+
+
+def call(path, root, whole):
+    yield read_own_inputs(path)
+    if whole:
+        yield from published(note := delphi.research(root / "snapshot.json", assumptions=path), root)
+        yield own_file(note, note.own_inputs) if note.own_inputs else ""
 
 
 def priced(path, root, whole, subject="ACME"):
@@ -242,6 +250,7 @@ TARGETS = {
     "xlsx": Target("statements.xlsx", m.workbook, partial(own, statements="statements.xlsx"), ("own-prices.csv",), 0.6),
     "model": Target("model.toml", m.toml, partial(model, on="snapshot.json"), ("snapshot.json",), 2),
     "pinned estimates": Target("pins.toml", m.toml, pins, ("snapshot.json",)),
+    "analyst's call": Target("call.toml", m.toml, call, ("snapshot.json",)),
     "bank's model": Target("bank.toml", m.toml, partial(model, on="bank.json"), ("bank.json",)),
     "workbook": Target("bank.xlsx", m.workbook, partial(model, on="bank.json"), ("bank.json",), 0.1),
     "snapshot": Target("snapshot.json", m.tree, saved_snapshot, share=2),

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from delphi import BadInput, Desk, Note, diff, research
+from delphi.agents.rules import RuleMind
 from delphi.analysis.update.conditions import own_conditions
 from delphi.evidence.calls import note_call
 from delphi.evidence.snapshot import PriceHistory
@@ -46,12 +47,14 @@ above = 50
 """
 
 
-def priced(closes, **fields):
+def priced(closes, splits=()):
     """ACME on the last of the days, with their closes as they then stand."""
     day = max(closes)
-    snapshot = acme(price=closes[day], as_of=day, **fields)
+    snapshot = acme(price=closes[day], as_of=day)
     history = PriceHistory(dates=tuple(closes), closes=tuple(closes.values()), source=SOURCE)
-    return snapshot.model_copy(update={"market": snapshot.market.model_copy(update={"history": history})})
+    return snapshot.model_copy(
+        update={"market": snapshot.market.model_copy(update={"history": history, "splits": dict(splits)})}
+    )
 
 
 def called(snapshot=None, **call):
@@ -97,6 +100,7 @@ def test_conviction_is_measured_against_the_analysts_rating(own):
 
 def test_it_is_published_on_conviction_that_would_withhold_the_desks():
     note = called(acme(price=2), rating="sell")
+    assert not any(objection.weight for objection in note.objections if objection.is_stress)
     assert (note.rating, note.conviction.score, "valuation.target" in note.facts) == ("UNDERWEIGHT", 0, False)
 
 
@@ -159,15 +163,15 @@ def test_a_carried_call_follows_a_split_and_says_when_it_was_set(own):
     assert (value(later, "call.scenario_2.target"), later.call.conditions[1].met) == (4, True)
     assert html.escape(LONG) in diff(own, later).to_html()
     back = tomllib.loads(own_file(later, later.own_inputs))["call"]
-    assert (back["target"], back["scenarios"][1]["target"], back["conditions"][1]["above"]) == (2.4, 4, 5)
+    again = called(priced({LATER: 5.5}, {LATER: 10.0}), date=back["date"], target=back["target"])
+    assert value(again, "valuation.target") == 2.4
 
 
 def test_a_call_is_not_carried_across_a_spin_off_nor_a_dated_file_across_a_split(own):
     with pytest.raises(BadInput, match="as after a spin-off"):
         research(priced({AS_OF: 23.7, LATER: 24.0}), assumptions=own)
-    dated = {"as_of": AS_OF, "shares": {"price": 30}, "call": {"target": 36}}
-    with pytest.raises(BadInput, match="before a 2-for-1 split"):
-        research(priced({AS_OF: 15.0, LATER: 15.0}), assumptions=dated)
+    with pytest.raises(BadInput, match="before the stock split of 2026-03-20"):
+        research(priced({LATER: 15.0}, {LATER: 2.0}), assumptions={"as_of": AS_OF, "call": {"target": 36}})
 
 
 def test_a_condition_waits_for_its_period(own):
@@ -195,6 +199,20 @@ def test_a_multiple_on_a_reported_year_takes_the_result_and_says_so():
     note = called(target={"multiple": 20, "on": "eps", "year": "FY2025"})
     assert value(note, "valuation.target") == pytest.approx(20 * 1.52)
     assert "FY2025 has been reported" in warned(note)
+
+
+def test_with_agents_the_desks_view_takes_their_judgments_and_asks_them_nothing():
+    class Doubter(RuleMind):
+        asked = 0
+
+        def research(self, role, brief):
+            self.asked += 1
+            assert brief.rating == "NOT RATED"
+            return super().research(role, brief).model_copy(update={"moat": None})
+
+    note = research(acme(), model=(mind := Doubter()), assumptions={"call": {"rating": "buy"}}, overrides={"wacc": 0.1})
+    assert (note.status, mind.asked) == ("published", 4)
+    assert value(note, "desk.valuation.value_per_share") == value(run(mind=Doubter()), "valuation.value_per_share")
 
 
 def test_a_bank_takes_a_call_with_no_method_named():

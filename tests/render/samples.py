@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from delphi import research
 from delphi.agents.rules import RuleMind
 from delphi.evidence.claim import Claim, SourceSentence
 from delphi.evidence.passage import Passage
@@ -116,10 +117,20 @@ def overridden():
     return run(wacc=0.09)
 
 
+def called():
+    """An analyst's own call, with markup wherever they can put text."""
+    scenario = {"name": f"S {HOSTILE}", "probability": 0.3, "text": HOSTILE, "set": {"target_margin": 0.1}}
+    condition = {"text": f"- {HOSTILE}", "fact": "fy.operating_margin", "below": "15%"}
+    call = {"analyst": HOSTILE, "rating": "sell", "target": {"multiple": 12, "on": "ebitda", "year": 2027}}
+    call |= {"thesis": [f"# {HOSTILE}", "Sales of {ttm.revenue} are enough."], "scenarios": [scenario]}
+    return research(acme(), assumptions={"call": call | {"conditions": [condition]}}, overrides={"wacc": 0.09})
+
+
 def followed():
     return three_years()[2]
 
 
 SAMPLES = {
-    make.__name__: make for make in (bank, reit, abroad, sparse, vetoed, modelled, hostile, overridden, followed)
+    make.__name__: make
+    for make in (bank, reit, abroad, sparse, vetoed, modelled, hostile, overridden, called, followed)
 }

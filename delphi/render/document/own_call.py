@@ -10,13 +10,13 @@ from delphi.render.document.blocks import (
     ListItem,
     MissingFigure,
     OpinionText,
+    OwnTitle,
     Paragraph,
     Piece,
     Row,
     TableBlock,
     Text,
     joined,
-    plain,
 )
 from delphi.render.document.writer import NoteWriter
 from delphi.render.words import long_date, sentence_case
@@ -59,8 +59,10 @@ def own_front(writer: NoteWriter, call: OwnCall) -> OwnFront:
 
 
 def headline(writer: NoteWriter, call: OwnCall) -> str:
-    target = f", with a target of {plain(_shown(writer, _TARGET))}" if writer.has(_TARGET) else ""
-    return call.headline or f"The analyst’s call: {writer.note.rating.capitalize()}{target}"
+    """A figure in it is not checked, so it is then marked as the analyst's."""
+    if call.headline and any(map(str.isdigit, call.headline)):
+        return OwnTitle.of(call.headline, "Analyst’s own words")
+    return call.headline or f"The analyst’s call: {writer.note.rating.capitalize()}"
 
 
 def whose(call: OwnCall) -> str:

@@ -18,7 +18,6 @@ from delphi.evidence.snapshot import Gap, Snapshot
 from delphi.evidence.typed_figures import own_text, unknown_ids
 from delphi.sources.call_table import GivenCall, read_call
 from delphi.sources.own_inputs import model_in
-from delphi.sources.prices.splits import split_behind
 from delphi.valuation.call import RATINGS, rating
 from delphi.valuation.own_call.conditions import add_condition
 from delphi.valuation.own_call.other_ledgers import take_over
@@ -32,7 +31,6 @@ from delphi.valuation.own_call.targets import (
     scenarios_of,
     settings_of,
 )
-from delphi.valuation.own_model.carrying import close_on
 
 _COMPARED = re.compile(
     r"valuation\.(?:value_per_share|upside|target|target_upside)"
@@ -73,7 +71,7 @@ class CallWork:
             )
         for scenario in given.scenarios:
             settings_of(scenario, model.file)
-        self._refuse_target_from_before_a_split(snapshot)
+        self._split = self._split_since_it_was_set(snapshot)
 
     @classmethod
     def of(cls, inputs: OwnInputs, snapshot: Snapshot) -> "CallWork | None":
@@ -83,11 +81,11 @@ class CallWork:
 
     def add_facts(self, ledger: Ledger, desk: DeskView, revalue: Revalue) -> None:
         """Once the company has been valued, or found to have no value."""
-        given, file, split = self.given, self._model.file, self._inputs.split
+        given, file, split = self.given, self._model.file, self._split
         for direction in (direction for direction, word in RATINGS.items() if word is given.rating):
             ledger.assume(DIRECTION, float(direction), f"Set in {file} as call.rating.", "override")
         if split != 1:
-            ledger.assume(SPLIT, split, f"Past closes have been divided by this since {self._inputs.set_on}.")
+            ledger.assume(SPLIT, split, f"The stock splits since {self._set_on}.")
         self._warnings = [*add_target(ledger, given, file), *add_scenarios(ledger, given, file, revalue)]
         self._conditions = [
             add_condition(ledger, number, condition, self._model, self._inputs.set_on is not None)
@@ -145,20 +143,17 @@ class CallWork:
         if mistyped := [fact_id for fact_id in ids if is_built_in(fact_id)]:
             yield f"The analyst's text names {mistyped[0][:80]}, which is no figure of this note. It stays as typed."
 
-    def _refuse_target_from_before_a_split(self, snapshot: Snapshot) -> None:
-        """A dated file holds its day's price, which shows a split. It does not show when the target was typed."""
-        model, target = self._model, self.given.target
-        price = model.values.get("shares.price")
-        if self._inputs.set_on or not (model.as_of and isinstance(price, float) and isinstance(target, float)):
-            return
-        then, now = close_on(snapshot, model.as_of), close_on(snapshot, snapshot.as_of)
-        split = split_behind(price / then) if then and model.as_of < snapshot.as_of else None
-        is_set_later = self.given.set_on is not None and self.given.set_on > model.as_of
-        if split and now and not is_set_later and abs(math.log(target / split / now)) < abs(math.log(target / now)):
+    def _split_since_it_was_set(self, snapshot: Snapshot) -> float:
+        """A file's own date does not tell whether its call was typed before a later split or after it."""
+        splits, model = snapshot.market.splits if snapshot.market else {}, self._model
+        doubtful = [day for day in splits if model.as_of and model.as_of < day <= self._set_on]
+        if doubtful and not self.given.set_on:
             raise BadInput(
-                f"{model.file} is dated {model.as_of}, before a {split.numerator}-for-{split.denominator} split. Put "
-                f"the figures a share under [call] on today's basis, and add date = {snapshot.as_of} there."
+                f"{model.file} is dated {model.as_of}, before the stock split of {max(doubtful)}. Say when the call "
+                f"was set, as with date = {snapshot.as_of} under [call], so that its figures a share have one basis."
             )
+        since = math.prod(ratio for day, ratio in splits.items() if day > self._set_on)
+        return self._inputs.split if since == 1 else since
 
 
 def _disagreements(call: OwnCall, facts: Facts, no_value_because: str | None) -> Iterator[str]:

@@ -26,7 +26,7 @@ def carried(inputs: OwnInputs, snapshot: Snapshot) -> OwnInputs:
             f"The assumptions are those of a note of {inputs.as_of}, after this note's date of {today}, so they may "
             "hold what was not yet known. Give a later --as-of, or an earlier note."
         )
-    stamp = {"ticker": ticker, "as_of": today, "close": close_on(snapshot, today)}
+    stamp = {"ticker": ticker, "as_of": today, "close": _close_on(snapshot, today)}
     if inputs.as_of in (None, today):
         return inputs.model_copy(update=stamp)
     overrides = {name: value for name, value in inputs.overrides.items() if name != "price"}
@@ -38,7 +38,7 @@ def carried(inputs: OwnInputs, snapshot: Snapshot) -> OwnInputs:
 
 def _split_since(inputs: OwnInputs, snapshot: Snapshot) -> float:
     """A snapshot holds past closes on its own day's basis, so the close that the inputs recorded shows any split."""
-    restated = close_on(snapshot, inputs.as_of or snapshot.as_of)
+    restated = _close_on(snapshot, inputs.as_of or snapshot.as_of)
     if not inputs.close or not restated or math.isclose(inputs.close, restated, rel_tol=_SAME_BASIS):
         return 1.0
     split = split_behind(inputs.close / restated)
@@ -51,6 +51,6 @@ def _split_since(inputs: OwnInputs, snapshot: Snapshot) -> float:
     return float(split or 1)
 
 
-def close_on(snapshot: Snapshot, day: date) -> float | None:
+def _close_on(snapshot: Snapshot, day: date) -> float | None:
     history = snapshot.market.history if snapshot.market else None
     return history.closes[at - 1] if history and (at := bisect_right(history.dates, day)) else None
