@@ -35,16 +35,14 @@ class OwnFront:
     thesis: tuple[Text, ...]
     beside: TableBlock
     scenarios: TableBlock | None
-    stories: ListBlock | None
     conditions: ListBlock | None
 
     @property
     def blocks(self) -> tuple[TableBlock | ListBlock, ...]:
-        return tuple(filter(None, (self.beside, self.scenarios, self.stories, self.conditions)))
+        return tuple(filter(None, (self.beside, self.scenarios, self.conditions)))
 
 
 def own_front(writer: NoteWriter, call: OwnCall) -> OwnFront:
-    stories = tuple(ListItem(case.name, words(writer, case.text)) for case in call.scenarios if case.text)
     conditions = tuple(_condition(writer, condition) for condition in call.conditions)
     return OwnFront(
         headline(writer, call),
@@ -53,7 +51,6 @@ def own_front(writer: NoteWriter, call: OwnCall) -> OwnFront:
         tuple(words(writer, paragraph) for paragraph in call.thesis),
         _beside(writer, call),
         _scenarios(writer, call),
-        ListBlock("The scenarios, in the analyst’s words", stories, "list") if stories else None,
         ListBlock("What would prove the analyst wrong", conditions, "list") if conditions else None,
     )
 
@@ -177,7 +174,8 @@ def _scenarios(writer: NoteWriter, call: OwnCall) -> TableBlock | None:
     ]
     weighted = ((), (writer.shown("call.weighted_target"),), (writer.shown("call.weighted_upside"),))
     is_rerun = any(writer.has(f"{case.scope}.value") for case in call.scenarios)
-    note = ("A scenario that the model reruns moves the target as far as it moves the value.",) if is_rerun else ()
+    stories = ((f"{case.name}: ", *words(writer, case.text)) for case in call.scenarios if case.text)
+    note = joined([*stories, ("A rerun moves the target as far as it moves the value.",) * is_rerun])
     rows.append(Row("Weighted", weighted, total=True))
     return TableBlock("own_scenarios", "The analyst’s scenarios", ("Chance", "Target", "Upside"), tuple(rows), note)
 

@@ -120,10 +120,11 @@ def _add_own_call(own: "OwnFront", sheet: Sheet) -> None:
             sheet.heading(block.title, *map(column_title, block.columns))
             for row in block.rows:
                 sheet.add(Cell(row.label), *(Cell(plain(cell), unit="text") for cell in row.cells))
+            add(plain(block.note))
         else:
             sheet.heading(block.title)
             for point in block.points:
-                add(": ".join(filter(None, [point.title, plain(point.text)])))
+                add(plain(point.text))
 
 
 def _add_guide(model: Model, sheet: Sheet) -> None:
