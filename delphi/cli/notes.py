@@ -88,7 +88,10 @@ def assumptions(ticker: str, out: str, force: bool, **flags: Any) -> int:
     check = partial(check_new, path, inputs_of([ticker], flags), force=force, remedy=", or add --force")
     check()
     saved = _saved_note(ticker)
-    note = saved or delphi.research(ticker, **options.research_options(flags))
+    given = options.research_options(flags)
+    if saved and (given.get("overrides") or given.get("peers")):
+        raise BadInput(f"{ticker} is a finished note. Leave out --set and --peers, and edit the file instead.")
+    note = saved or delphi.research(ticker, **given)
     inputs = saved.own_inputs if saved and saved.own_inputs and saved.own_inputs.model else None
     if note.status == "vetoed" and not inputs:
         complain(f"The audit vetoed the note on {note.ticker}: {note.audits[-1].findings[0]}.")

@@ -242,7 +242,13 @@ def own_file(note: NoteData, inputs: OwnInputs) -> str:
     about += f" Figures a share are from before a split of {inputs.split:g} for one." * (inputs.split != 1)
     about += f" Its peers were set by hand: add --peers {','.join(inputs.peers)}." if inputs.peers else ""
     about += " When you change the call, change its date." * bool(note.call)
-    lines = [*_comment(about), *_toml(tables | ({"note": settings} if settings else {}))]
+    lost = " A file cannot hold these edits of a workbook. To keep them, give the note itself as --assumptions:"
+    edits = (line for edit in inputs.cells for line in _comment(f"{edit.fact} = {edit.value}, from {edit.place}"))
+    lines = [
+        *_comment(about + lost * bool(inputs.cells)),
+        *edits,
+        *_toml(tables | ({"note": settings} if settings else {})),
+    ]
     return "\n".join([*lines, *([""] if note.call else ["", _CALL_STUB])])
 
 

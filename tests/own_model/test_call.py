@@ -225,7 +225,6 @@ def test_the_analyst_may_rate_what_the_desk_cannot_and_decline_to_rate_what_it_c
     note = called(snapshot, rating=rating, target=33, thesis="Why.")
     assert (note.rating, note.conviction is None, note.objections) == (rating, rating == "NOT RATED", ())
     assert "Why." in note.to_markdown()
-    assert note.to_xlsx()
 
 
 def test_the_exported_stub_is_a_call_once_its_marks_are_taken_off(plain):

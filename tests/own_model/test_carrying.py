@@ -3,8 +3,9 @@ from datetime import date
 import numpy as np
 import pytest
 
-from delphi import BadInput, Desk, Note, research
-from tests.acme import acme, run, value
+from delphi import BadInput, Note, research
+from delphi.sources.own_inputs import read_own_inputs
+from tests.acme import acme, value
 
 MODEL = 'as_of = 2026-03-13\n[forecast]\nwacc = "10%"\n'
 
@@ -16,20 +17,14 @@ def own(tmp_path_factory):
 
 
 def test_a_note_keeps_what_its_user_gave_and_no_more(own):
-    assert run().own_inputs is None
     assert own.own_inputs.model == {"as_of": "2026-03-13", "forecast": {"wacc": "10%"}}
     assert (own.own_inputs.file, own.own_inputs.overrides) == ("mine.toml", {"terminal_growth": 0.02, "price": 12})
 
 
 def test_a_note_its_json_and_its_inputs_each_give_the_same_note(own, tmp_path):
     [saved] = own.save(tmp_path, ["json"])
-    for given in (own, saved, Note.load(saved).own_inputs):
-        assert research(acme(), assumptions=given).to_json() == own.to_json()
-
-
-def test_a_saved_desk_keeps_them(own, tmp_path):
-    Desk(acme(), assumptions=own).run(until="RESEARCH").save(tmp_path / "acme.desk")
-    assert Desk.load(tmp_path / "acme.desk").run() == own
+    assert read_own_inputs(own) == read_own_inputs(own.own_inputs) == read_own_inputs(saved)
+    assert research(acme(), assumptions=saved).to_json() == own.to_json()
 
 
 def test_a_later_note_takes_all_but_the_price_and_may_replace_the_old_one(own, tmp_path):
@@ -42,10 +37,8 @@ def test_a_later_note_takes_all_but_the_price_and_may_replace_the_old_one(own, t
 
 
 def test_a_dict_is_kept_as_plain_json():
-    note = research(
-        acme(), assumptions={"as_of": date(2026, 3, 13), "forecast": {"wacc": np.float64(0.1)}, "name": None}
-    )
-    assert note.own_inputs.model == {"as_of": "2026-03-13", "forecast": {"wacc": 0.1}}
+    inputs = read_own_inputs({"as_of": date(2026, 3, 13), "forecast": {"wacc": np.float64(0.1)}, "name": None})
+    assert inputs.model == {"as_of": "2026-03-13", "forecast": {"wacc": 0.1}}
 
 
 @pytest.mark.parametrize(

@@ -174,8 +174,9 @@ def _scenarios(writer: NoteWriter, call: OwnCall) -> TableBlock | None:
     ]
     weighted = ((), (writer.shown("call.weighted_target"),), (writer.shown("call.weighted_upside"),))
     is_rerun = any(writer.has(f"{case.scope}.value") for case in call.scenarios)
-    stories = ((f"{case.name}: ", *words(writer, case.text)) for case in call.scenarios if case.text)
-    note = joined([*stories, ("A rerun moves the target as far as it moves the value.",) * is_rerun])
+    stories = [(f"{case.name}: ", *words(writer, case.text)) for case in call.scenarios if case.text]
+    rule = ("A rerun moves the target as far as it moves the value.",) * is_rerun
+    note = joined([rule, ("In the analyst’s words:",) * bool(stories), *stories])
     rows.append(Row("Weighted", weighted, total=True))
     return TableBlock("own_scenarios", "The analyst’s scenarios", ("Chance", "Target", "Upside"), tuple(rows), note)
 

@@ -135,7 +135,8 @@ class CallWork:
                 )
         for given, condition in zip(self.given.conditions, call.conditions, strict=True):
             if condition.met:
-                test = f"{condition.label} is {condition.side} {written(facts[condition.threshold or ''])}"
+                watched = " ".join(filter(None, [condition.period, condition.label]))
+                test = f"{watched} is {condition.side} {written(facts[condition.threshold or ''])}"
                 yield f"A condition that would prove the call wrong is met: {test}."
             elif given.fact and not condition.fact:
                 yield f"A condition watches {given.fact}, which is no longer on file, so it is not checked."
