@@ -67,7 +67,7 @@ def pinned_revenue(
     require.meaningful(a_quarter_of_revenue=min(forecast))
     path, level, before = list(forecast), 1.0, sum(year_before)
     for year, span, opened in _years(elapsed, settled):
-        reported, held = sum(last_year[len(span) :]), []
+        reported, held = sum(last_year[len(span) :]), list[int]()
         for at in opened:
             prior = [*last_year, *path][at]
             if (amount := _pinned(f"q{at + 1}", amounts, growths, prior, 1)) is None:
@@ -117,7 +117,7 @@ def added_income(
     counts = [divisor * count / today for count in shares] or [divisor] * AHEAD
     added, carried = [0.0] * AHEAD, 0.0
     for year, span, opened in _years(elapsed, settled):
-        free, sold = [], sum(past_revenue[len(span) :]) + _sum(revenue, span)
+        free, sold = list[int](), sum(past_revenue[len(span) :]) + _sum(revenue, span)
         for at in opened:
             if (amount := _pinned(f"q{at + 1}", amounts, margins, revenue[at])) is None:
                 added[at], free = carried * revenue[at], [*free, at]

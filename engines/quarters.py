@@ -73,7 +73,10 @@ def seasonal_revenue(
         total = totals[year] if year < len(totals) else math.fsum(path[-4:]) * (1 + growth)
         base = path[-4:][: len(span)]
         even = [total / math.fsum(base) - 1] * len(base)
-        rates = even if rate is None else _steps(rate, base, total - math.fsum(base), not year and first is not None)
+        # Between analysts' years the whole slope is kept, as it undoes that of the year before and so evens the level.
+        onward = growth if len(totals) == 1 and latest is None else None
+        is_given = not year and first is not None
+        rates = even if rate is None else _steps(rate, base, total - math.fsum(base), is_given, onward)
         rates = rates if min(rates) > -1 else even
         path += [sold * (1 + added) for sold, added in zip(base, rates, strict=True)]
         rate = rates[-1]
@@ -107,7 +110,8 @@ def seasonal_margins(
     path: list[float] = []
     for year, sold in enumerate(years_of(revenue)):
         income = margins[min(year, len(margins) - 1)] * sum(sold)
-        levels = _steps(level, sold, income - _dot(seasons, sold), not year and first is not None)
+        onward = margins[min(year + 1, len(margins) - 1)] - _dot(seasons, sold) / sum(sold)
+        levels = _steps(level, sold, income - _dot(seasons, sold), not year and first is not None, onward)
         path += [season + step for season, step in zip(seasons, levels, strict=True)]
         level = levels[-1]
     return tuple(path)
@@ -394,11 +398,20 @@ def _dot(left: Sequence[float], right: Sequence[float]) -> float:
     return sum(one * other for one, other in zip(left, right, strict=True))
 
 
-def _steps(start: float, weights: Sequence[float], total: float, from_start: bool) -> list[float]:
-    """Rates a step apart, whose weighted sum is the total. The first is `start` itself, or one step on from it."""
+def _steps(start: float, weights: Sequence[float], total: float, from_start: bool, onward: float | None) -> list[float]:
+    """Rates a step apart, whose weighted sum is the total. The first is `start` itself, or one step on from it.
+
+    Given the next year's rate, `onward`, the later ones slope only toward it, and not past it. Otherwise a first rate
+    far to one side of the year's would end as far to the other, and the next year would swing back.
+    """
     counts = [at + (not from_start or len(weights) == 1) for at in range(len(weights))]
     step = (total - start * sum(weights)) / _dot(counts, weights)
-    return [start + count * step for count in counts]
+    if onward is None or len(weights) < 3:
+        return [start + count * step for count in counts]
+    middle = _dot(counts[1:], weights[1:]) / sum(weights[1:])
+    level = start + middle * step
+    slope = statistics.median([0.0, step, (onward - level) / (counts[-1] - middle)])
+    return [start + counts[0] * step, *(level + (count - middle) * slope for count in counts[1:])]
 
 
 def _seasons(earlier: Sequence[float], later: Sequence[float]) -> list[float]:

@@ -91,7 +91,7 @@ class Ledger:
         """The user's formulas that have been called, by name."""
         return MappingProxyType(self._formulas)
 
-    def __contains__(self, fact_id: str) -> bool:
+    def __contains__(self, fact_id: object) -> bool:
         return fact_id in self._facts
 
     def __getitem__(self, fact_id: str) -> float:

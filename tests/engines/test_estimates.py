@@ -32,6 +32,15 @@ def test_the_next_quarter_can_be_given_and_the_seasons_are_kept():
     )
 
 
+def test_a_first_quarter_far_from_its_year_is_not_offset_by_a_last_one_as_far_the_other_way():
+    assert quarters.seasonal_revenue([100] * 4, [460], 0.1, first=0.3)[:4] == pytest.approx((130, 110, 110, 110))
+    margins = quarters.seasonal_margins([10] * 4, [100] * 4, FLAT, [0.1, 0.1], first=0.25)
+    assert margins[:4] == pytest.approx((0.25, 0.05, 0.05, 0.05))
+    # Toward a lower second year they go on falling, and stop at it.
+    margins = quarters.seasonal_margins([10] * 4, [100] * 4, FLAT, [0.1, 0.03], first=0.25)
+    assert margins[:4] == pytest.approx((0.25, 0.07, 0.05, 0.03))
+
+
 def test_steps_that_would_pass_below_zero_give_way_to_one_rate():
     assert quarters.seasonal_revenue([100] * 4, [200], 0.0, latest=3.0)[:4] == pytest.approx([50] * 4)
 

@@ -32,7 +32,7 @@ class Reader:
     def __getitem__(self, fact_id: str) -> float:
         return self._facts[fact_id].number if fact_id in self._facts else math.nan
 
-    def __contains__(self, fact_id: str) -> bool:
+    def __contains__(self, fact_id: object) -> bool:
         return fact_id in self._facts
 
     def change(self, fact_id: str) -> float:
