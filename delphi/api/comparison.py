@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from datetime import date
 from os import PathLike
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
 from delphi.batch import Jobs, Progress, Workers, unwatched
 from delphi.desk.figures import FigureReader, check_ids, with_hints
@@ -67,7 +67,7 @@ def compare(
     """
     for name in sources.keys() - Sources.__annotations__.keys():
         raise TypeError(f"{name!r} is not an option.")
-    options = Options(as_of=as_of, overrides=overrides, **sources)
+    options = cast(Options, {"as_of": as_of, "overrides": overrides, **sources})
     comparison, errors = compared(companies, facts, options, Workers(jobs, scheduler), progress)
     for ticker, error in errors.items():
         log.warning("%s: %s", ticker, error)

@@ -71,12 +71,13 @@ class Url(str):
             store.rm_file(self)
 
     def listing(self) -> dict[str, str | None]:
-        """Each name, with its ETag. A subfolder's is None."""
-        with _bucket(self, "read") as store:
+        """Each name, with its ETag. A subfolder's is None. A folder exists only once it holds something."""
+        with _bucket(self, "read") as store, suppress(FileNotFoundError):
             return {
                 found["name"].rstrip("/").rpartition("/")[2]: found.get("ETag") if found["type"] == "file" else None
                 for found in store.ls(self, detail=True)
             }
+        return {}
 
     def inside(self) -> list["Url"]:
         """What a folder holds, by name."""
