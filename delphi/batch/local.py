@@ -96,7 +96,7 @@ def _serve(pipe: Connection) -> None:
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # As the command line does: parsed filings are many small objects with no cycles.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     inbox: SimpleQueue[bytes] = SimpleQueue()
 
     def listen() -> None:

@@ -76,7 +76,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Delphi multiplies no matrices, and numpy's idle BLAS threads would only burn processor time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Parsed filings are many small objects with no cycles, and scanning them took a sixth of a run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     if argv is None:
         # The process ends with the command, and Python need not search all that it holds for cycles on the way out.
         atexit.register(gc.freeze)

@@ -1,13 +1,11 @@
 """Reads a file as bytes, text, JSON or TOML within its limits. A damaged or oversized one is refused by name."""
 
 import csv
-import gzip
 import os
 import re
 import tomllib
-import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedReader, BytesIO
 from math import inf
 from pathlib import Path
@@ -27,8 +25,6 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_MEMBER = _GZIP_MAGIC + b"\x08"
 _GZIP_PADDING = bytes(64)
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# Half a character, which some codecs can yield, could not be written later.
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 300
 _ONE_VALUE = re.compile(r'[^\t;|,"]*\d([.,]\d+)*[^\t;|,"]*')
@@ -86,16 +82,20 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     not_text = Malformed(f"it is not text in {encoding or 'UTF-8, Windows-1252, or UTF-16 with a byte-order mark'}")
     try:
         text = str(content, encoding) if encoding else _detected(content)
+        if text and not text.isascii():
+            text.encode()  # half a character, which some codecs can yield, could not be written later
     except UnicodeError as error:
         raise not_text from error
     except (LookupError, ValueError):
         raise BadInput(f"{encoding!r:.40} is not an encoding. Name one such as utf-8, cp1251 or shift_jis.") from None
-    if text is None or _NOT_TEXT.search(text := text.removeprefix("\ufeff").rstrip("\0\x1a")):
+    if text is None or "\0" in (text := text.removeprefix("\ufeff").rstrip("\0\x1a")):
         raise not_text
     return text
 
 
 def _detected(content: bytes) -> str | None:
+    with suppress(UnicodeError):
+        return content.decode()
     from charset_normalizer import from_bytes
 
     # A sample of one byte leaves the choice to validity. Judged on how it reads, a UTF-8 table with many currency
@@ -198,16 +198,18 @@ def _over(path: Location, limit: str) -> BadInput:
 
 def _gunzipped(path: Location, packed: bytes, limit: FileLimit) -> bytes:
     """One byte more than the limit allows, at most."""
-    # The gzip module would take minutes over millions of empty members, or of bytes of padding.
+    from zlib_ng import gzip_ng, zlib_ng
+
+    # A gzip reader would take minutes over millions of empty members, or of bytes of padding.
     if packed.count(_GZIP_MEMBER) > limits.GZIP_MEMBERS:
         raise _over(path, f"{limits.GZIP_MEMBERS:,} gzip members")
     if packed.count(_GZIP_PADDING) * len(_GZIP_PADDING) > limits.GZIP_PADDING:
         raise _over(path, f"{limits.GZIP_PADDING // limits.MB} MB of gzip padding")
     most = max(len(packed), limits.GZIP_SMALL) * limits.GZIP_RATIO
     try:
-        with gzip.open(BytesIO(packed)) as stream:
+        with gzip_ng.open(BytesIO(packed)) as stream:
             content = stream.read(min(most, limit.size) + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+    except (gzip_ng.BadGzipFile, EOFError, zlib_ng.error) as error:
         raise damaged(path, "its gzip data is cut short or corrupt") from error
     if len(content) > most:
         raise _over(path, f"{limits.GZIP_RATIO} bytes for each packed one")

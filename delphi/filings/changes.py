@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
+from heapq import nlargest
 from typing import NamedTuple
 
 from delphi.dates import MONTHS
@@ -104,7 +105,12 @@ class ReportText:
         """The sentence of these risk factors that it rewords, if any."""
         words = _words(sentence)
         own = set(words)
-        likely = sorted(self._risk_sentences, key=lambda said: -len(own & said[2]) / len(own | said[2]))[:3]
+
+        def overlap(said: tuple[Passage, str, set[str]]) -> float:
+            shared = len(own & said[2])
+            return shared / (len(own) + len(said[2]) - shared)
+
+        likely = nlargest(3, self._risk_sentences, key=overlap)
         ratios = {said[:2]: SequenceMatcher(None, words, _words(said[1]), autojunk=False).ratio() for said in likely}
         return max((said for said in ratios if ratios[said] >= _ALIKE), key=ratios.__getitem__, default=None)
 

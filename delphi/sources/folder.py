@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import lru_cache, partial
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -68,15 +68,8 @@ class DataFolder:
         With `peers` of None they are chosen by industry and size; otherwise they are exactly those named.
         With `text` the latest reports are read. A `lean` snapshot holds only statements, shares and market.
         """
-        ticker = normalise_ticker(ticker)
+        store, ticker = self.store, normalise_ticker(ticker)
         named = None if peers is None else [normalise_ticker(peer) for peer in peers]
-        assemble = partial(self._snapshot, ticker, as_of, named, text, lean)
-        # A screen or a backtest cuts thousands of dates, and stores what it makes of them instead.
-        is_one_of_many = as_of is not None and not text
-        return assemble() if is_one_of_many else self.store.remember(("snapshot", *assemble.args), assemble)
-
-    def _snapshot(self, ticker: str, as_of: date | None, named: list[str] | None, text: bool, lean: bool) -> Snapshot:
-        store = self.store
         as_of = as_of or self._last_day(ticker)
         identity = None if exchange_of(ticker) else identify(store, ticker, as_of)
         issuer = us_listing(store, identity, as_of) if identity else foreign_listing(store, ticker, as_of)

@@ -11,16 +11,13 @@ from delphi.errors import BadInput
 from delphi.evidence.fact import Reading
 from delphi.files import damaged, limits
 from delphi.files.limits import FileLimit
-from delphi.files.places import statuses
 from delphi.files.reading import as_utf8, read_packed, text_in, unpacked, within_memory
 from delphi.files.store import Store, call_key
-from delphi.hashing import digest, fingerprint
+from delphi.hashing import digest
+from delphi.sources.folder_state import FolderState
 from delphi.sources.raw_store import Parsed, RawStore, facts_name
 from delphi.sources.replies import Malformed
 
-# All of a data folder that a snapshot can rest on.
-_FOLDERS = ("sec", "documents", "fred", "news", "prices", "prices_adjusted", "universe", "fx", "yahoo_fundamentals")
-_TABLES = ("splits.csv", "dividends.csv")
 # Bytes. A smaller file is parsed as quickly as it is looked up.
 _LEAST_STORED = 4096
 # A tag, a start, an end, an accession and a value.
@@ -30,16 +27,12 @@ _FiledNumber = tuple[str, str | None, str, str, float]
 class FolderStore(RawStore):
     """A file may be gzipped. A damaged one raises `BadInput`."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, state: FolderState | None = None) -> None:
         # Unlike Path.is_dir, this does not raise on a name that is too long.
         if not os.path.isdir(root):  # noqa: PTH112
             raise BadInput(f"{root} is not a folder. Give --data the folder that holds sec/ and prices/.")
         super().__init__(str(root))
-        self.root, self._real_root = root, Path(os.path.realpath(root))
-        self._stamp: str | None = None
-        # The status of each file and folder that was looked at before there was a stamp.
-        self._seen: dict[str, str | None] = {}
-        self._is_sound = True
+        self.root, self._state = root, state or FolderState(root)
         self._filed_numbers = lru_cache(None)(self._all_numbers)
 
     def text(self, name: str, parse: Callable[[str], Parsed]) -> Parsed | None:
@@ -50,15 +43,7 @@ class FolderStore(RawStore):
         return self.parsed(name, limits.JSON, partial(_from_utf8, parse))
 
     def remember(self, key: object, make: Callable[[], Parsed]) -> Parsed:
-        store = Store[Parsed]("assembled")
-        if not store.is_on or not (stamp := self.stamp()):
-            return make()
-        # A message may name the folder as the user did.
-        if (made := store.get(key := (self.name, stamp, key))) is None:
-            made = make()
-            if self._is_sound:
-                store.put(key, made)
-        return made
+        return self._state.remember(key, make)
 
     def has(self, name: str) -> bool:
         return self.find(name) is not None
@@ -66,7 +51,7 @@ class FolderStore(RawStore):
     def names(self, folder: str) -> list[str]:
         """Each without its ".gz"."""
         try:
-            names = {path.name.removesuffix(".gz") for path in self._noted(folder).iterdir()}
+            names = {path.name.removesuffix(".gz") for path in self._state.path(folder).iterdir()}
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
@@ -74,16 +59,7 @@ class FolderStore(RawStore):
         return sorted(name for name in names if not name.startswith("."))
 
     def stamp(self) -> str:
-        """Of every file that could matter, as they stood when it was first asked for.
-
-        It is empty if one had changed since it was read, as what is held of that file is then out of date.
-        """
-        if self._stamp is None:
-            places = (str(self._real_root / f"{name}{end}") for name in _FOLDERS + _TABLES for end in ("", ".gz"))
-            found = {path: status for place in places for path, status in statuses(place).items()}
-            is_as_read = all(found.get(path) == status for path, status in self._seen.copy().items())
-            self._stamp = fingerprint(found) if is_as_read else ""
-        return self._stamp
+        return self._state.stamp()
 
     def is_filed(self, cik: int, reading: Reading) -> bool | None:
         """Whether the company facts hold this number, under any tag. None if only the filing's own XBRL could say."""
@@ -116,21 +92,14 @@ class FolderStore(RawStore):
         except Malformed as error:
             raise damaged(path, str(error)) from error
         except BadInput as error:
-            # The next run may be able to read it.
-            self._is_sound &= not isinstance(error.__context__, OSError | MemoryError)
+            self._state.has_failed |= isinstance(error.__context__, OSError | MemoryError)
             raise
 
     def find(self, name: str) -> Path | None:
         try:
-            return next((path for path in map(self._noted, (name, f"{name}.gz")) if path.exists()), None)
+            return next((path for path in map(self._state.path, (name, f"{name}.gz")) if path.exists()), None)
         except OSError as error:
             raise _unreadable(self.root / name, error) from error
-
-    def _noted(self, name: str) -> Path:
-        if self._stamp is None:
-            place = str(self._real_root / name)
-            self._seen.setdefault(place, statuses(place, 0).get(place))
-        return self.root / name
 
 
 def _from_text(parse: Callable[[str], Parsed], path: Path, content: bytes) -> Parsed:

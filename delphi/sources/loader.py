@@ -13,6 +13,7 @@ from delphi.batch import at_driver
 from delphi.errors import BadInput, DelphiError
 from delphi.evidence.snapshot import Snapshot
 from delphi.files import located
+from delphi.sources.folder_state import FolderState
 from delphi.sources.saved import SavedSnapshots, fixture_snapshot, fixture_tickers, names_a_file
 from delphi.sources.tickers import normalise_ticker
 
@@ -134,11 +135,15 @@ class Loader:
     @cached_property
     def store(self) -> "FolderStore | None":
         """The data folder's files, if that is the source."""
-        if self.data is None:
+        if self._folder is None:
             return None
         from delphi.sources.folder_store import FolderStore
 
-        return FolderStore(Path(self.data))
+        return FolderStore(self._folder.root, self._folder)
+
+    @cached_property
+    def _folder(self) -> FolderState | None:
+        return None if self.data is None else FolderState(Path(self.data))
 
     @cached_property
     def history(self) -> HistorySource | None:
@@ -232,7 +237,7 @@ class Loader:
         if isinstance(self.source, Snapshot | SavedSnapshots):
             saved = SavedSnapshots([self.source]) if isinstance(self.source, Snapshot) else self.source
             return saved.snapshot(ticker, as_of, peers)
-        if self.history is None:
+        if not self._names_a_source:
             if self.statements is None or normalise_ticker(ticker) in fixture_tickers():
                 return fixture_snapshot(ticker, as_of, peers)
             if peers:
@@ -240,8 +245,16 @@ class Loader:
             return None
         if as_of is None and self.prices is not None:
             as_of = self._own_files.last_price_day(ticker)
-        try:
+
+        def assemble() -> Snapshot:
+            assert self.history is not None
             return self.history.snapshot(ticker, as_of, peers, text=text, lean=lean)
+
+        try:
+            # A screen or a backtest cuts thousands of dates, and stores what it makes of them instead.
+            if self._folder is None or (as_of and not text):
+                return assemble()
+            return self._folder.remember(("snapshot", ticker, as_of, peers and list(peers), text, lean), assemble)
         except BadInput as error:
             if self.statements is None:
                 raise

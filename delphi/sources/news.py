@@ -1,7 +1,7 @@
 """Recent headlines that name the company, each reduced to a date, a publisher and a tone from -1 to 1."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from functools import cache
 from typing import NamedTuple
@@ -29,6 +29,10 @@ _CLAUSE = re.compile(r"[,;:.!?]\s|\s[-–—]+\s|\b(?:but|as|while|despite|after
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?")
 
 
+# A title, a link, a publisher and a time, as written.
+ListedStory = tuple[str, str, str, str]
+
+
 class Story(NamedTuple):
     known_on: date
     publisher: str
@@ -42,13 +46,18 @@ def dated_story(title: str, link: str, publisher: str, published: datetime, prov
     return Story(_known_on(published), publisher, title, rolling, provider)
 
 
-def parse_stories(content: str) -> dict[str, list[Story]]:
-    """Dated stories by the ticker they were listed under."""
-    stories: dict[str, list[Story]] = {}
+def parse_stories(content: str) -> dict[str, list[ListedStory]]:
+    """By the ticker they were listed under. Only those of a company that is asked for need go on to `dated_stories`."""
+    listed: dict[str, list[ListedStory]] = {}
     for symbol, story in parse_table(content, ("symbol", "title", "link?", "publisher", "date"), _row):
         if story:
-            stories.setdefault(symbol, []).append(story)
-    return stories
+            listed.setdefault(symbol, []).append(story)
+    return listed
+
+
+def dated_stories(listed: Mapping[str, Sequence[ListedStory]] | None, ticker: str) -> list[Story]:
+    rows = (listed or {}).get(ticker, ())
+    return [dated_story(title, link, publisher, moment(stamp, "the date")) for title, link, publisher, stamp in rows]
 
 
 def build_news(stories: Sequence[Story], company: Company, as_of: date) -> tuple[News | None, list[Gap]]:
@@ -79,10 +88,11 @@ def _name_pattern(company: Company) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)({'|'.join(spelt)})(?!\w)")
 
 
-def _row(symbol: str, title: str, link: str, publisher: str, stamp: str) -> tuple[str, Story | None]:
+def _row(symbol: str, title: str, link: str, publisher: str, stamp: str) -> tuple[str, ListedStory | None]:
     if not stamp:
         return symbol, None
-    return respell(symbol), dated_story(title, link, publisher, moment(stamp, "the date"))
+    moment(stamp, "the date")
+    return respell(symbol), (title, link, publisher, stamp)
 
 
 def _known_on(published: datetime) -> date:

@@ -17,7 +17,7 @@ from delphi.files.reading import parse_json
 from delphi.grouping import grouped
 from delphi.sources.companies import universe
 from delphi.sources.macro import Rates, parse_euro_rates, parse_observations, releases
-from delphi.sources.news import Story, parse_stories
+from delphi.sources.news import Story, dated_stories, parse_stories
 from delphi.sources.prices.market import Dividend, WideTable, parse_closes, parse_dividend
 from delphi.sources.prices.splits import StockSplit, parse_split
 from delphi.sources.replies import Malformed
@@ -156,7 +156,7 @@ class RawStore(ABC):
         return None if (table := self._dividends()) is None else table.get(ticker, [])
 
     def stories(self, ticker: str) -> list[Story]:
-        return (self._stories() or {}).get(ticker, [])
+        return dated_stories(self._stories(), ticker)
 
     @cached_property
     def macro(self) -> dict[str, Series]:

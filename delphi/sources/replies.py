@@ -42,6 +42,8 @@ def number(node: object, what: str) -> float:
 
 def cik_number(node: object, what: str) -> int:
     """The SEC gives a CIK as a number in some replies and as padded digits in others."""
+    if type(node) is int and 0 <= node < 10**10:
+        return node
     digits = str(node).strip()
     if re.fullmatch(r"\d{1,10}\.0+|\d\.\d{1,9}[Ee]\+?0?\d", digits, re.ASCII) and float(digits).is_integer():
         digits = f"{float(digits):.0f}"  # as pandas or a spreadsheet saves it

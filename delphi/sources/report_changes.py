@@ -8,6 +8,7 @@ from delphi.evidence.changes import ChangeKind, ReportChange, ReportComparison
 from delphi.evidence.passage import Passage
 from delphi.evidence.sentences import is_finished
 from delphi.evidence.snapshot import Snapshot
+from delphi.files.store import remembered
 from delphi.filings.changes import Change, ReportText, changes_between
 from delphi.filings.document import CompanyDocument, DocumentKind
 from delphi.filings.reading import Origin, filing_passages
@@ -23,28 +24,33 @@ def with_changes(snapshot: Snapshot, documents: Sequence[CompanyDocument]) -> Sn
     annuals = [document for document in documents if document.kind is DocumentKind.ANNUAL]
     quarterlies = [document for document in documents if document.kind is DocumentKind.QUARTERLY]
 
-    def text_of(report: CompanyDocument) -> ReportText:
+    def text_of(report: CompanyDocument) -> Sequence[Passage]:
         origin = Origin(report.form, report.accession, report.known_on)
         held = [passage for passage in own if passage.accession == report.accession]
-        return ReportText(held or filing_passages(report.blocks, origin))
+        return held or remembered(filing_passages, report.blocks, origin)
 
     comparisons, quoted = [], list[Passage]()
     for report in (report for report in (*quarterlies, *annuals) if report.accession in read):
         earlier = next((annual for annual in reversed(annuals) if annual.published < report.published), None)
         comparison = ReportComparison(form=report.form, filed=report.published)
         if earlier and earlier.blocks:
-            before, now, is_update = text_of(earlier), text_of(report), report in quarterlies
-            found = changes_between(before, now, is_update=is_update)
+            found, has_risks = remembered(_compared, text_of(earlier), text_of(report), report in quarterlies)
             comparison = ReportComparison(
                 form=report.form,
                 filed=report.published,
                 against=earlier.published,
-                has_risks=before.has_risks and (is_update or now.has_risks),
+                has_risks=has_risks,
                 found=len(found),
                 changes=tuple(_quote(change, quoted) for change in _best(found)),
             )
         comparisons.append(comparison)
     return snapshot.model_copy(update={"changes": tuple(comparisons), "passages": (*snapshot.passages, *quoted)})
+
+
+def _compared(earlier: Sequence[Passage], later: Sequence[Passage], is_update: bool) -> tuple[list[Change], bool]:
+    """The changes, and whether there were risk factors to compare."""
+    before, now = ReportText(earlier), ReportText(later)
+    return changes_between(before, now, is_update=is_update), before.has_risks and (is_update or now.has_risks)
 
 
 def _best(changes: list[Change]) -> list[Change]:

@@ -4,8 +4,8 @@ import csv
 import io
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import TypeVar
+from functools import cache, lru_cache, partial
+from typing import Any, TypeVar
 
 from delphi.errors import BadInput
 from delphi.files.limits import CSV_HEADER
@@ -14,6 +14,8 @@ from delphi.sources.replies import Malformed, number
 from delphi.sources.tickers import respell
 
 Row = TypeVar("Row")
+# The line of each record, and the cells of each column.
+_Columns = tuple[Sequence[int], Sequence[Sequence[str]]]
 
 _TITLE_LINES = 10
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -44,7 +46,35 @@ def parse_table(
     lines = io.StringIO(content, newline=None).readlines()
     separator = separator_of(lines)
     top, width, places = _header(lines, separator, columns)
-    reader = csv.reader(lines[top + 1 :], delimiter=separator, strict=True, skipinitialspace=True)
+    body = lines[top + 1 :]
+    numbers, found = _tidy_columns(body, top, separator, width) or _columns(body, top, separator, width)
+    cells = [[""] * len(numbers) if at is None else _trimmed(found[at]) for at in places] if numbers else []
+    respelt = map(partial(_as_served, lines=numbers, separator=separator), columns, cells)
+    rows = []
+    for line, record in zip(numbers, zip(*(cells if verbatim else respelt), strict=True), strict=True):
+        try:
+            rows.append(parse_row(*record))
+        except Malformed as error:
+            raise Malformed(f"on line {line}, {error}") from error
+    return rows
+
+
+def _tidy_columns(body: Sequence[str], top: int, separator: str, width: int) -> _Columns | None:
+    """Of a table with one whole record on every line, in one sweep. None for any other."""
+    try:
+        records = list(csv.reader(body, delimiter=separator, strict=True, skipinitialspace=True))
+    except csv.Error:
+        return None
+    if len(records) != len(body) or set(map(len, records)) != {width} or not width or _holds_units(records[0]):
+        return None
+    found = list(zip(*records, strict=True))
+    if any(not first.strip() or _ASIDE.fullmatch(first) for first in set(found[0])):
+        return None
+    return range(top + 2, top + 2 + len(body)), found
+
+
+def _columns(body: Sequence[str], top: int, separator: str, width: int) -> _Columns:
+    reader = csv.reader(body, delimiter=separator, strict=True, skipinitialspace=True)
     records: list[list[str]] = []
     numbers = []
     try:
@@ -54,18 +84,15 @@ def parse_table(
                 continue
             if len(cells) < width or "".join(cells[width:]).strip():
                 raise Malformed(f"it has {len(cells)} cells where the header has {width}")
-            records.append(["" if at is None else cells[at].replace("\xa0", " ").strip() for at in places])
+            records.append(cells[:width])
             numbers.append(top + 1 + reader.line_num)
     except (csv.Error, Malformed) as error:
         raise Malformed(f"on line {top + 1 + reader.line_num}, {error}") from error
-    respelt = map(partial(_as_served, lines=numbers, separator=separator), columns, zip(*records, strict=True))
-    rows = []
-    for line, record in zip(numbers, records if verbatim else zip(*respelt, strict=True), strict=True):
-        try:
-            rows.append(parse_row(*record))
-        except Malformed as error:
-            raise Malformed(f"on line {line}, {error}") from error
-    return rows
+    return numbers, list(zip(*records, strict=True))
+
+
+def _trimmed(column: Sequence[str]) -> list[str]:
+    return [cell.replace("\xa0", " ").strip() for cell in column]
 
 
 def _holds_units(cells: Sequence[str]) -> bool:
@@ -76,13 +103,14 @@ def _holds_units(cells: Sequence[str]) -> bool:
 def _as_served(name: str, column: Sequence[str], lines: Sequence[int], separator: str) -> Sequence[str]:
     """With dates and numbers as the services write them. Only a column that has others loads their reader."""
     if "date" in name.lower():
-        if not all(map(_SERVED_DATE.match, column)):
+        if not all(map(_SERVED_DATE.match, set(column))):
             return _iso_dates(column, lines)
-    elif all(map(_ANY_NUMBER.fullmatch, column)) and not all(map(_SERVED_NUMBER.fullmatch, column)):
+    elif all(map(_ANY_NUMBER.fullmatch, set(column))) and not all(map(_SERVED_NUMBER.fullmatch, set(column))):
         return _plain_numbers(column, lines, separator)
     return column
 
 
+@lru_cache(maxsize=1 << 12)
 def decimal(cell: str, what: str) -> float | None:
     """A number written with a decimal point, or None for an empty cell."""
     if _DECIMAL.fullmatch(cell):
@@ -94,11 +122,11 @@ def decimal(cell: str, what: str) -> float | None:
 
 def by_symbol(content: str, column: str, parse: Callable[[str, str], Row]) -> dict[str, list[Row]]:
     """A table of dated events, such as splits: `parse` of each one's date and `column`, in order and each once."""
-    rows = parse_table(content, ("Symbol", "Date", column), lambda name, day, cell: (_symbol(name), parse(day, cell)))
-    events: dict[str, list[Row]] = {}
-    for symbol, event in sorted(set(rows)):
-        events.setdefault(symbol, []).append(event)
-    return events
+    symbol_in, events = cache(_symbol), dict[str, set[Any]]()
+    rows = parse_table(content, ("Symbol", "Date", column), lambda name, day, cell: (symbol_in(name), parse(day, cell)))
+    for symbol, event in rows:
+        events.setdefault(symbol, set()).add(event)
+    return {symbol: sorted(events[symbol]) for symbol in sorted(events)}
 
 
 def _symbol(cell: str) -> str:

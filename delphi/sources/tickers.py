@@ -21,6 +21,8 @@ class StockExchange(NamedTuple):
 
 def respell(symbol: str) -> str:
     """The spelling of the SEC and Yahoo: `brk.b`, `$BRK.B` and `BRK/B` are `BRK-B`, and `bt.a.l` is `BT-A.L`."""
+    if symbol.isascii() and symbol.isalpha():
+        return symbol.upper()
     symbol = unicodedata.normalize("NFKC", symbol).strip().removeprefix("$").removesuffix(".").upper()
     stem, dot, suffix = symbol.rpartition(".")
     if dot and suffix in rulebook("exchanges"):

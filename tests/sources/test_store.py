@@ -17,7 +17,7 @@ import delphi
 from delphi.files import store
 from delphi.files.store import Store, bypassed, remembered
 from delphi.sources import folder_store
-from delphi.sources.folder import DataFolder
+from delphi.sources.loader import Loader
 from delphi.sources.sec import companyfacts
 from tests.portfolio.screen.market import data_folder
 
@@ -43,7 +43,7 @@ def parsed(monkeypatch):
 
 
 def run(folder, as_of=None):
-    return DataFolder(folder.root).snapshot("A", as_of, text=True).to_json()
+    return Loader(data=folder.root).snapshot("A", as_of).to_json()
 
 
 def without_store(folder):
@@ -97,10 +97,10 @@ def test_a_file_that_is_added_or_removed_is_noticed(folder):
 
 
 def test_a_run_that_read_a_file_before_it_changed_misleads_no_later_one(folder):
-    earlier = DataFolder(folder.root)
+    earlier = Loader(data=folder.root)
     earlier.bars("A")
     folder.prices("A", {date(2024, 6, 7): 55})
-    earlier.snapshot("A", text=True)
+    earlier.snapshot("A")
     assert run(folder) == without_store(folder)
 
 
@@ -137,12 +137,12 @@ def test_a_damaged_store_changes_nothing_and_is_mended(folder, parsed, home, dam
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 def test_a_kill_while_writing_changes_nothing(folder, home):
     script = (
-        "import os, pathlib, sys; from delphi.sources.folder import DataFolder\n"
+        "import os, pathlib, sys; from delphi.sources.loader import Loader\n"
         "moved, replace = [], pathlib.Path.replace\n"
         "def dying(draft, path):\n"
         "    if len(moved) == 2: os.truncate(draft, 100); os.kill(os.getpid(), 9)\n"
         "    moved.append(replace(draft, path))\n"
-        "pathlib.Path.replace = dying; DataFolder(sys.argv[1]).snapshot('A', text=True)"
+        "pathlib.Path.replace = dying; Loader(data=sys.argv[1]).snapshot('A')"
     )
     assert subprocess.run([sys.executable, "-c", script, folder.root], check=False).returncode == -signal.SIGKILL
     assert (len(entries(home)), len(list(home.glob("store/.*.part")))) == (2, 1)

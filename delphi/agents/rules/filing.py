@@ -118,12 +118,16 @@ def sentences_in(passage: Passage) -> Iterator[tuple[str, str]]:
 
 
 def found(pattern: str, text: str) -> bool:
-    return _compiled(pattern).search(text) is not None
+    compiled = _compiled(pattern)
+    return compiled.search(text if compiled.flags & re.IGNORECASE else text.lower()) is not None
 
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
+    """In lower case, unless a part of it heeds case. That is searched twice as fast as with IGNORECASE."""
+    if "(?-i" in pattern or "(?P" in pattern:
+        return re.compile(pattern, re.IGNORECASE)
+    return re.compile(re.sub(r"(\\.)|[A-Z]", lambda part: part[1] or part[0].lower(), pattern))
 
 
 def _written(brief: Brief, *kinds: SectionKind) -> Iterator[Passage]:

@@ -28,9 +28,7 @@ _REACH = 20
 # Two statements of one figure may differ this much by rounding.
 _ROUNDING = 0.015
 _FIGURE = re.compile(r"[$€£] ?\(?[\d.]|\d ?(?:%|percent|cents)")
-_CUE = re.compile(
-    r"expect|anticipat|forecast|project|estimat|target|plan|guid|outlook|\bsees?\b|should|will |on track", re.IGNORECASE
-)
+_CUE = re.compile(r"expect|anticipat|forecast|project|estimat|target|plan|guid|outlook|\bsees?\b|should|will |on track")
 _WITHDRAWS = re.compile(r"\b(?:withdr[ae]w|suspend)\w* (?:[\w-]+ ){0,8}(?:guidance|outlook)", re.IGNORECASE)
 _RUNS_ON = re.compile(r"[a-z\d%] (?:a|be|between|for|from|in|is|of|the|to)$")
 # Word's bullets reach a PDF as private characters of the Symbol font.
@@ -124,12 +122,12 @@ class _Reader:
             if self._section.period
             else self._spoken._replace(segment=self._section.segment, may_be_segment=False)
         )
-        if not self._spoken.is_outlook and not _CUE.search(text):
+        if not self._spoken.is_outlook and not _CUE.search(text.lower()):
             self._count(False, 1 + len(text) // 200)
             return
         for sentence in sentences_of(text.replace("“", " ").replace("”", " ")):
             sentence = " ".join(sentence.split())
-            is_ahead = self._spoken.is_outlook or _CUE.search(sentence)
+            is_ahead = self._spoken.is_outlook or _CUE.search(sentence.lower())
             found = list(read_sentence(sentence, self._spoken)) if is_ahead and _FIGURE.search(sentence) else []
             yield from ((stated, sentence) for stated in found)
             self._count(bool(found))

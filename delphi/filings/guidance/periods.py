@@ -1,6 +1,8 @@
 """The fiscal periods that a sentence names."""
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from delphi.evidence.guidance import Horizon
@@ -18,17 +20,17 @@ _FISCAL = (
     r"(?:(?:the |our |its )?(?:full[- ])?(?:fiscal|calendar|financial)(?:[- ]full)?(?:[- ]year)?|full[- ]year|year)"
 )
 _YEAR = (
-    rf"(?:(?:{_FISCAL} )?(?:F?Y ?'?(?:20)?\d\d|(?<![$.,\d])20\d\d|'\d\d)|fiscal(?: year)? \d\d)E?\b(?![.,]\d|%"
+    rf"(?:(?:{_FISCAL} )?(?:f?y ?'?(?:20)?\d\d|(?<![$.,\d])20\d\d|'\d\d)|fiscal(?: year)? \d\d)e?\b(?![.,]\d|%"
     rf"| [mb]illion)"
 )
 _QUARTER = (
     r"(?:fiscal )?(?:(?:first|second|third|fourth|1st|2nd|3rd|4th)[- ](?:fiscal )?quarter"
-    r"|F?Q[1-4](?:[-' ]?\d\d\b(?![.,]\d|%))?"
-    r"|[1-4]Q(?:'?\d\d\b)?)"
+    r"|f?q[1-4](?:[-' ]?\d\d\b(?![.,]\d|%))?"
+    r"|[1-4]q(?:'?\d\d\b)?)"
 )
 _ENDING = rf"(?: (?:ending|ended|that ends|which ends|to end)(?: on| in)? (?:{_DATE}|{MONTH}))"
 _SPAN = (
-    r"(?:first|second|back|1st|2nd)[- ]half|[12]H(?:\d\d)?|H[12]|(?:remainder|rest|balance) of(?: the)?|(?:long"
+    r"(?:first|second|back|1st|2nd)[- ]half|[12]h(?:\d\d)?|h[12]|(?:remainder|rest|balance) of(?: the)?|(?:long"
     r"|medium|mid)(?:er)?[- ]"
     r"(?:term|range)|(?:next|coming|last|past|remaining|first|subsequent) (?:\w+ )?(?:years|quarters|months)|over time"
     r"|(?:two|three|four|five|ten|multi|\d\d?)[- ]years?|(?:six|nine)[- ]months?|year[- ]to[- ]date|(?:per"
@@ -37,6 +39,7 @@ _SPAN = (
     rf"|through) ?{_YEAR}"
     r"|(?:last|prior|previous)[- ](?:fiscal )?(?:year|quarter)|next (?:fiscal )?year"
 )
+# For text in lower case, which is searched twice as fast as with IGNORECASE.
 _MENTION = re.compile(
     r"(?<![\w$.])(?:(?P<compared>(?:(?:as |when )?compared (?:to|with)|versus|vs\.?|over|from|than|relative to"
     r"|against|(?:as|end|beginning) of|(?:similar|comparable) to(?: [a-z]+){0,5}?|in line with)"
@@ -51,8 +54,7 @@ _MENTION = re.compile(
     rf"|fiscal )+year)?{_ENDING}?"
     r"|full[- ](?:fiscal )?year|(?:this|the|current) (?:fiscal )?year(?![- ](?:over|on|to|ago|end)| 20| ')"
     r"|fiscal year|annual(?= guidance| outlook))"
-    r"))(?!\w)",
-    re.IGNORECASE,
+    r"))(?!\w)"
 )
 
 
@@ -70,21 +72,21 @@ class Period(NamedTuple):
         return Period(self.horizon, self.year or known.year, known.quarter)
 
 
-def masked(text: str) -> tuple[str, dict[int, Period]]:
+@lru_cache(maxsize=1 << 12)
+def masked(text: str) -> tuple[str, Mapping[int, Period]]:
     """The text with each period and date blanked out, and the periods by where they start."""
-    periods = {}
-
-    def blank(match: re.Match[str]) -> str:
-        if match["compared"] or match["date"] or match["yearly"]:
-            return IGNORED * len(match[0])
-        periods[match.start()] = _period(match)
-        return PERIOD * len(match[0])
-
-    return _MENTION.sub(blank, text), periods
+    periods, parts, end = {}, [], 0
+    # One capital has two characters for its lower case.
+    for match in _MENTION.finditer(text.replace("İ", "i").lower()):
+        if is_period := not (match["compared"] or match["date"] or match["yearly"]):
+            periods[match.start()] = _period(match)
+        parts += text[end : match.start()], (PERIOD if is_period else IGNORED) * len(match[0])
+        end = match.end()
+    return "".join(parts) + text[end:], periods
 
 
 def _period(match: re.Match[str]) -> Period:
-    words = match[0].lower()
+    words = match[0]
     if match["span"] or " ended " in words:
         return Period(None)
     # A date gives the calendar's year, which need not be the fiscal one.

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 
 _TABLE = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
@@ -16,31 +17,42 @@ EARLIER = re.compile(r"\b(?:prior|previous(?:ly)?|original(?:ly)?|initial(?:ly)?
 # What stands in a sentence for "as a percentage of revenue".
 OF_REVENUE = "¤"
 _FIGURE = r"\$?[\d.]+(?:%| [mb]illion)?"
+# Each pattern is tried only on a text that holds one of its cues, in any case. Most texts hold few.
 _SPELLINGS = [
-    (re.compile(pattern, re.IGNORECASE), plain)
-    for pattern, plain in (
-        (r"[‐‑‒–—−]", "-"),
-        (r"[’‘]", "'"),
-        (r"^(?:[•◦▪■●○‣·]|[-o] )\s*|[*†‡¹²³⁴⁵⁶⁷⁸⁹®™]|\\(?=\$)", ""),
-        (r"\+ ?/ ?-|plus[ /](?:or )?minus|\+ or -", "±"),
-        (r"(?<=\d) ?(?:per ?cent\b|%)", "%"),
-        (r"\bU\.S\.", "US"),
+    (cues, re.compile(pattern, re.IGNORECASE), plain)
+    for cues, pattern, plain in (
+        ("‐‑‒–—−", r"[‐‑‒–—−]", "-"),
+        ("’‘", r"[’‘]", "'"),
+        ([""], r"^(?:[•◦▪■●○‣·]|[-o] )\s*|[*†‡¹²³⁴⁵⁶⁷⁸⁹®™]|\\(?=\$)", ""),
+        (["+", "minus"], r"\+ ?/ ?-|plus[ /](?:or )?minus|\+ or -", "±"),
+        (["cent", " %"], r"(?<=\d) ?(?:per ?cent\b|%)", "%"),
+        (["u.s."], r"\bU\.S\.", "US"),
         (
+            ["guidance", "outlook"],
             r"\b(guidance|outlook)( range)?(?: was| is| has been)? (?:increased|decreased|raised|lowered)",
             r"\1\2 raised",
         ),
-        (r"-per-", " per "),
-        (r"\bF/X\b", "FX"),
-        (r"\bmid-point", "midpoint"),
-        (r" attributable to (?:the )?(?!non-?c)(?-i:[A-Z][\w.']*(?:,? (?:& )?[A-Z][\w.']*){0,3})(?= |-|$|:)", ""),
-        (r"\b(?:US ?\$|USD ?\$?) ?(?=\d)", "$"),
-        (r"\bEUR ?(?=\d)", "€"),
-        (r"\bnon[- ]*(?:US )?(gaap|ifrs)", r"non-\1"),
-        (r"(?<=[a-z)])(?: ?\((?:\d|[a-h])(?:, ?\w)*\))+(?! ?%| to \()", ""),
-        (r"(?:(?<=[a-z]{3})|(?<=[a-z]\)))\d(?:,\d)*\b(?![.%]\d)", ""),
-        (r" ?\((?:[“\"][^()]{1,30}[”\"]|eps|capex|etr|ffo)\)", ""),
-        (r"(?:as an? )?(?:percent(?:age)?|(?<!\d)%|(?<=%)) of (?:net |total )*(?:sales|revenues?)", " ¤"),
+        (["-per-"], r"-per-", " per "),
+        (["f/x"], r"\bF/X\b", "FX"),
+        (["mid-point"], r"\bmid-point", "midpoint"),
         (
+            ["attributable"],
+            r" attributable to (?:the )?(?!non-?c)(?-i:[A-Z][\w.']*(?:,? (?:& )?[A-Z][\w.']*){0,3})(?= |-|$|:)",
+            "",
+        ),
+        (["us$", "us $", "usd"], r"\b(?:US ?\$|USD ?\$?) ?(?=\d)", "$"),
+        (["eur"], r"\bEUR ?(?=\d)", "€"),
+        (["gaap", "ifrs"], r"\bnon[- ]*(?:US )?(gaap|ifrs)", r"non-\1"),
+        ("(", r"(?<=[a-z)])(?: ?\((?:\d|[a-h])(?:, ?\w)*\))+(?! ?%| to \()", ""),
+        ([""], r"\d(?:(?<=[a-z]{3}\d)|(?<=[a-z]\)\d))(?:,\d)*\b(?![.%]\d)", ""),
+        ("(", r" ?\((?:[“\"][^()]{1,30}[”\"]|eps|capex|etr|ffo)\)", ""),
+        (
+            ["% of ", "percent of ", "percentage of "],
+            r"(?:as an? )?(?:percent(?:age)?|(?<!\d)%|(?<=%)) of (?:net |total )*(?:sales|revenues?)",
+            " ¤",
+        ),
+        (
+            ["respectively"],
             rf"({_FIGURE})(?: and|,) ((?:approximately )?{_FIGURE}),? respectively,? (± ?[\d.]+ ?[a-z %]+)",
             r"\1 \3 and \2 \3, respectively",
         ),
@@ -48,9 +60,15 @@ _SPELLINGS = [
 ]
 
 
+@lru_cache(maxsize=1 << 12)
 def normalised(text: str) -> str:
-    for pattern, plain in _SPELLINGS:
-        text = pattern.sub(plain, text)
+    lowered = text.lower()
+    for cues, pattern, plain in _SPELLINGS:
+        for cue in cues:
+            if cue in lowered:
+                text = pattern.sub(plain, text)
+                lowered = text.lower()
+                break
     return text.strip()
 
 

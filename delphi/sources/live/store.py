@@ -134,7 +134,7 @@ class LiveStore(RawStore):
         found: list[news.Story] = []
         # Yahoo has only its latest headlines.
         if self.today - self.as_of < news.WINDOW:
-            found += (self.fetcher.read(yahoo.headlines(ticker), news.parse_stories) or {}).get(ticker, [])
+            found += news.dated_stories(self.fetcher.read(yahoo.headlines(ticker), news.parse_stories), ticker)
         if self.settings.finnhub_key and not exchange_of(ticker):
             found += self.fetcher.read(finnhub.headlines(ticker, self.as_of), finnhub.parse_headlines) or []
         return found

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, lru_cache, partial
-from itertools import product
+from itertools import cycle, product
 from typing import Any, NamedTuple
 
 from delphi.dates import QUARTER_DAYS
@@ -140,9 +140,8 @@ class CompanyFacts:
     pages: dict[FiscalSpan, dict[SecFiling, Page]] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Plain tuples are stored several times as fast as named ones."""
         pages = {
-            span: {filing: (list(page), list(map(tuple, page.values()))) for filing, page in filings.items()}
+            span: {filing: (list(page), _columns(page)) for filing, page in filings.items()}
             for span, filings in self.pages.items()
         }
         return _restored, (self.name, pages)
@@ -191,9 +190,16 @@ class CompanyFacts:
         return None
 
 
+def _columns(page: Page) -> list[tuple[object, ...]]:
+    """A page as it is stored, with what all its entries share given once."""
+    columns = zip(*page.values(), strict=True)
+    return [column[:1] if column.count(column[0]) == len(column) else column for column in columns]
+
+
 @storable
 def _restored(name: str, pages: dict[FiscalSpan, dict[SecFiling, Any]]) -> CompanyFacts:
     for filings in pages.values():
-        for filing, (keys, entries) in filings.items():
-            filings[filing] = dict(zip(keys, map(filed_value, entries), strict=True))
+        for filing, (keys, columns) in filings.items():
+            entries = map(filed_value, zip(*map(cycle, columns), strict=False))
+            filings[filing] = dict(zip(keys, entries, strict=False))
     return CompanyFacts(name, pages)

@@ -9,6 +9,7 @@ from delphi.dates import dates_written
 from delphi.errors import BadInput
 from delphi.evidence.passage import Passage, SectionKind
 from delphi.evidence.snapshot import Gap, Snapshot
+from delphi.files.store import remembered
 from delphi.filings.blocks import TextBlock
 from delphi.filings.document import CompanyDocument, DocumentKind
 from delphi.filings.reading import Origin, filing_passages, text_blocks
@@ -74,7 +75,7 @@ def _first_readable(
     """The first report that can be read, its text and, if that is not the newest, why."""
     faults: list[str] = []
     for report in reports:
-        passages = filing_passages(report.blocks, Origin(report.form, report.accession, report.known_on))
+        passages = remembered(filing_passages, report.blocks, Origin(report.form, report.accession, report.known_on))
         if len({passage.section for passage in passages}) > 1:
             instead = f"The older one filed on {report.published} stands in for it."
             return report, passages, [f"{fault} {instead}" for fault in faults[:1]]
