@@ -3,6 +3,7 @@ TICKER ?= NVDA
 DATA ?= ../shared/data
 SEED ?= 1
 BIN := .venv/bin
+RELEASE ?= 6167ad2
 MODEL ?= SmolLM2-135M-Instruct
 BENCH := $(BIN)/python -m benchmarks
 export DELPHI_LOCAL_MODELS ?= $(CURDIR)/.models
@@ -11,7 +12,7 @@ export DELPHI_TOOLS ?= $(CURDIR)/.tools
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: note test tools tool-test lint examples install-check release-check
-.PHONY: bench bench-loop bench-scale replay committee fuzz universe base-rates valuation value-moves guidance search releases claims guard local-model fixtures
+.PHONY: bench bench-loop bench-scale bench-speed replay committee fuzz universe base-rates valuation value-moves guidance search releases claims guard local-model fixtures
 
 note: .venv/.has-base
 	@$(BIN)/delphi note $(TICKER) --out out
@@ -56,6 +57,12 @@ bench-scale: .venv/.has-dev
 	$(BENCH).batch_speed
 	$(BENCH).refusals
 
+bench-speed: .venv/.has-base $(DELPHI_TOOLS)/$(RELEASE) $(DELPHI_TOOLS)/edgartools
+	$(BENCH).folder_note $(DATA) --release $(DELPHI_TOOLS)/$(RELEASE)
+	$(BENCH).statements_speed $(DATA) --edgartools $(DELPHI_TOOLS)/edgartools/bin/python
+	$(BENCH).screen_store --release $(DELPHI_TOOLS)/$(RELEASE)
+	$(BENCH).batch_speed --data $(DATA) --release $(DELPHI_TOOLS)/$(RELEASE)
+
 replay: .venv/.has-base
 	$(BIN)/delphi monthly --data $(DATA) --from 2024-03 --to 2026-02 --jobs all --journal out/replay/journal.sqlite --out out/replay
 
@@ -69,7 +76,6 @@ fuzz: .venv/.has-test
 universe: .venv/.has-base
 	$(BENCH).universe $(DATA)
 	$(BENCH).accuracy $(DATA)
-	$(BENCH).statements_speed $(DATA)
 
 base-rates: .venv/.has-dev
 	$(BIN)/python -m scripts.fit_base_rates $(DATA)
@@ -101,6 +107,12 @@ local-model: .venv/.has-dev $(DELPHI_LOCAL_MODELS)/llama $(DELPHI_LOCAL_MODELS)/
 
 fixtures: .venv/.has-base
 	$(BIN)/python scripts/make_fixtures.py $(DATA)
+
+$(DELPHI_TOOLS)/$(RELEASE):
+	mkdir -p $@.part && git archive $(RELEASE) | tar -x -C $@.part && mv $@.part $@
+
+$(DELPHI_TOOLS)/edgartools:
+	$(PYTHON) -m venv $@ && $@/bin/pip install --quiet edgartools==6.6.0 || { rm -rf $@; exit 1; }
 
 $(DELPHI_TOOLS)/bin/weed: | $(DELPHI_LOCAL_MODELS)/llama
 	micromamba create --yes --quiet --prefix $(DELPHI_TOOLS) --channel conda-forge seaweedfs

@@ -2,6 +2,8 @@
 
 The snapshots are the fixtures in turn, each under its own ticker and at its own price, so that no two share a
 valuation. `--snapshots DIR` times your own instead. It reads memory from `ps`.
+
+With `--data DIR` it times 60 notes from that folder, with one worker and with two, each from an empty store.
 """
 
 import argparse
@@ -14,10 +16,13 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.companies import companies
+from benchmarks.process import attempt
 from benchmarks.targets import verdict
 from delphi.installation import bundled
 
 MOST_SECONDS, FOR_NOTES, LEAST_GAIN, MOST_GROWTH = 60.0, 500, 1.5, 1.1
+FROM_FOLDER, LEAST_FOLDER_GAIN = 60, 1.6
 
 
 class Run(NamedTuple):
@@ -61,15 +66,40 @@ def timed(files: list[Path], jobs: int, folder: Path) -> Run:
     return Run(time.perf_counter() - start, sum(os.times()[2:4]) - before, sizes)
 
 
+def from_folder(data: Path, count: int, release: Path | None) -> None:
+    """The companies come by industry, as an analyst's do, so many share their peers."""
+    tickers = [company.ticker for company in companies(data) if company.priced and company.sector][:count]
+    with tempfile.TemporaryDirectory() as name:
+        costs, notes = [], []
+        for jobs in (1, 2):
+            out = Path(name, f"out {jobs}")
+            words = ["note", *tickers, "--data", str(data.absolute()), "--format", "json", "--out", str(out)]
+            costs.append(attempt([*words, "--jobs", str(jobs)], Path(name, f"home {jobs}"), cwd=release)[1])
+            notes.append({path.name: path.read_bytes() for path in out.glob("*.json")})
+    (one, two), label = costs, "The release" if release else "Delphi"
+    gain = one.seconds / two.seconds
+    print(f"{label}, {len(notes[0])} notes from {data}: {one.seconds:.0f} s in one process, ", end="")
+    print(f"{two.seconds:.0f} s with two workers ({one.cpu:.0f} s and {two.cpu:.0f} s of CPU)")
+    print(f"  Gain: {gain:.2f} times (target {LEAST_FOLDER_GAIN}: {verdict(gain >= LEAST_FOLDER_GAIN)})")
+    print(f"  The same bytes either way: {verdict(bool(notes[0]) and notes[0] == notes[1])}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--notes", type=int, default=FOR_NOTES)
+    parser.add_argument("--notes", type=int)
     parser.add_argument("--alone", type=int, default=100, help="how many of them to time in one process")
     parser.add_argument("--snapshots", type=Path, metavar="DIR")
+    parser.add_argument("--data", type=Path, metavar="DIR")
+    parser.add_argument("--release", type=Path, metavar="DIR", help="with --data, another Delphi to time too")
     options = parser.parse_args()
+    if options.data:
+        for release in dict.fromkeys((None, options.release)):
+            from_folder(options.data, options.notes or FROM_FOLDER, release)
+        return
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        files = sorted(options.snapshots.iterdir()) if options.snapshots else snapshots(folder, options.notes)
+        count = options.notes or FOR_NOTES
+        files = sorted(options.snapshots.iterdir()) if options.snapshots else snapshots(folder, count)
         sample = files[: options.alone]
         two, one = timed(files, 2, folder / "two"), timed(sample, 1, folder / "one")
         same = all(

@@ -20,9 +20,9 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def run_delphi(words: Sequence[str], home: Path) -> tuple[Cost, bytes]:
-    """With what it printed."""
-    code, cost, printed = attempt(words, home)
+def run_delphi(words: Sequence[str], home: Path, release: Path | None = None) -> tuple[Cost, bytes]:
+    """With what it printed. With `release`, it is the Delphi in that folder that runs, so give it full paths."""
+    code, cost, printed = attempt(words, home, cwd=release)
     if code:
         raise SystemExit(f"delphi {words[0]} exited with {code}")
     return cost, printed

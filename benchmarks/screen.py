@@ -22,9 +22,9 @@ TARGET_SECONDS, TARGET_MEGABYTES = 10, 500
 TARGET_COLD, TARGET_AGAIN = 30, 5
 
 
-def clones(folder: Path, count: int) -> Path:
+def clones(folder: Path, count: int, fixtures: Path | None = None) -> Path:
     folder.mkdir()
-    originals = [json.loads(path.read_bytes()) for path in sorted(bundled("fixtures").glob("*.json"))]
+    originals = [json.loads(path.read_bytes()) for path in sorted((fixtures or bundled("fixtures")).glob("*.json"))]
     texts = [
         json.dumps(one | {"company": one["company"] | {"ticker": "@@"}}, separators=(",", ":")) for one in originals
     ]
@@ -34,8 +34,8 @@ def clones(folder: Path, count: int) -> Path:
     return folder
 
 
-def screen(home: Path, *words: str | Path) -> tuple[Cost, int]:
-    cost, printed = run_delphi(["screen", *map(str, words), "--json"], home)
+def screen(home: Path, *words: str | Path, release: Path | None = None) -> tuple[Cost, int]:
+    cost, printed = run_delphi(["screen", *map(str, words), "--json"], home, release)
     result = json.loads(printed)
     return cost, len(result["ranked"]) + len(result["others"])
 

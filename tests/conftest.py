@@ -3,6 +3,7 @@ import ipaddress
 import os
 import shutil
 import socket
+from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
@@ -97,6 +98,16 @@ def guard():
     return lambda owner, name, stand_in: guarded(stand_in, EXITS[owner, name])
 
 
+def _home_of_the_run(folders):
+    """Each of xdist's workers has its own journal, and all share a store. A test that patches a parser takes `home`."""
+    own = folders.mktemp("home")
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        (shared := folders.getbasetemp().parent / "store").mkdir(exist_ok=True)
+        with suppress(OSError):  # Windows may allow no links
+            (own / "store").symlink_to(shared)
+    return own
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _offline(tmp_path_factory):
     """No test leaves this machine, or sees the user's cache and keys.
@@ -110,7 +121,7 @@ def _offline(tmp_path_factory):
         own = [name for name in os.environ if name.startswith(("DELPHI_", "APCA_", "ALPACA_")) and name not in _TOOLS]
         for name in [*SETTINGS, *own, *(name for name in os.environ if name.lower().endswith(_OF_THE_USER))]:
             patch.delenv(name, raising=False)
-        patch.setenv("DELPHI_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("DELPHI_HOME", str(_home_of_the_run(tmp_path_factory)))
         patch.setenv("DELPHI_MIRROR", f"http://127.0.0.1:{dead_end.getsockname()[1]}")
         yield
 

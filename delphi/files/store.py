@@ -178,7 +178,7 @@ class _DataUnpickler(pickle.Unpickler):
     """Builds data, and can be made to call nothing else."""
 
     def find_class(self, module: str, name: str) -> Any:
-        if (module, name) == ("datetime", "date"):
+        if module == "datetime" and name in ("date", "datetime", "timedelta", "timezone"):
             return super().find_class(module, name)
         if module.startswith(("delphi.", "engines.")) and "__" not in module and "." not in name:
             with suppress(ImportError, AttributeError):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from delphi.evidence.snapshot import Snapshot
 from delphi.filings.document import DocumentKind
 from delphi.sources.companies.identity import CompanyIdentity
-from delphi.sources.company_documents import saved_documents
 from delphi.sources.prices.bars import Bars
 from delphi.sources.raw_store import RawStore
 from delphi.sources.sec.facts import SecFiling
@@ -87,6 +86,8 @@ class Activity(NamedTuple):
 
 
 def filer_activity(store: RawStore, identity: CompanyIdentity, as_of: date, bars: Bars | None) -> Activity:
+    from delphi.sources.company_documents import saved_documents
+
     ciks = {identity.cik: store.filings(identity.cik)}
     is_young = all(as_of - filing.filed < _YOUNG for filing in ciks[identity.cik])
     may_have_moved = is_young or len(ciks_of(store, identity.ticker, identity.cik)) > 1

@@ -31,13 +31,12 @@ from delphi.sources.trading_days import next_trading_day
 # Proxies, prospectuses and 8-Ks also carry tagged figures, often on another basis.
 _FORMS = ("10-K", "10-KT", "10-Q", "10-QT", "20-F", "40-F")
 PERIODIC_FORMS = frozenset(form + suffix for form in _FORMS for suffix in ("", "/A"))
-_PLAINLY_FINITE = 2**63
 # Fewer facts than this are a disclosure, such as an acquired business's revenue, and no statement.
 _STATEMENT_FACTS = 6
 
 # A mended amount must lie within this many times the last one reported.
 _NEAR = 2.5
-_SCALES = (1e3, 1e6)
+_SLIPS = (-1.0, 1e3, 1e6, 1 / 1e3, 1 / 1e6)
 # The units to which reports round, and the share of a report's amounts that shows which one it uses.
 _ROUNDINGS, _MOST = (1e6, 1e5, 1e3), 0.7
 _TOTALS = ("us-gaap:Assets", "us-gaap:LiabilitiesAndStockholdersEquity", "ifrs-full:Assets")
@@ -57,7 +56,7 @@ class _Fact(Struct, gc=False):
     start: Any = None
     end: Any = None
     form: Any = None
-    val: Any = None
+    val: float | None = None
     fy: Any = None
 
 
@@ -160,13 +159,16 @@ class _Index:
                 continue
             page, start, end, filing = place
             value = fact.val
-            value = float(value) if type(value) is int and abs(value) < _PLAINLY_FINITE else number(value, tag)
-            rival = page.get(key)
+            if type(value) is not float or not (1e-9 < value < 1e20 or -1e20 < value < -1e-9):  # plainly usable
+                value = number(value, tag)
+            entry = filed_value((tag, unit, value, start, end, filing, (), 1.0))
+            if (rival := page.setdefault(key, entry)) is entry:
+                continue
             # Of two spans that end together, the shorter is the part since an acquisition.
-            if rival is None or (start and rival.start and start < rival.start):
-                page[key] = filed_value((tag, unit, value, start, end, filing, (), 1.0))
+            if start and rival.start and start < rival.start:
+                page[key] = entry
             elif tag == COVER_TAG:
-                page[key] = _with_row(rival, FiledValue(tag, unit, value, start, end, filing))
+                page[key] = _with_row(rival, entry)
 
     def join_stubs(self) -> None:
         """A change of control splits a period between predecessor and successor, and no fact covers the whole."""
@@ -231,9 +233,10 @@ def mend_slips(facts: CompanyFacts) -> None:
         latest: dict[Key, float] = {}
         for quarters, page in filings[filing]:
             for key, entry in page.items():
-                if (past := usual.get(key)) and not 1 / 100 < entry.value / quarters / past < 100:
+                latest[key] = amount = entry.value / quarters
+                if (past := usual.get(key)) and not 1 / 100 < amount / past < 100:
                     page[key] = entry = _mended(entry, past * quarters, before, filings[filing])
-                latest[key] = entry.value / quarters
+                    latest[key] = entry.value / quarters
         usual |= latest
         # An amendment may hold only a cover page.
         before = filings[filing] if len(latest) > len(usual) / 10 else before
@@ -243,7 +246,7 @@ def _mended(entry: FiledValue, past: float, before: Pages, own: Pages) -> FiledV
     """An amount can truly fall or rise a thousandfold, so each slip needs a second sign."""
     if len(entry.unit) != 3 or entry.parts or entry.tag.startswith("dei:"):
         return entry
-    for factor in (-1.0, *_SCALES, *(1 / scale for scale in _SCALES)):
+    for factor in _SLIPS:
         if 1 / _NEAR < entry.value * factor / past < _NEAR and _is_slip(entry, factor, before, own):
             return entry._replace(value=round(entry.value * factor, 2), slip=factor)
     return entry

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal, DecimalException
+from functools import lru_cache
 from html.parser import HTMLParser
 from typing import NamedTuple
 from xml.parsers.expat import ExpatError
@@ -147,6 +148,7 @@ def _collect_loosely(page: str) -> _Collector:
     return collector
 
 
+@lru_cache(maxsize=1 << 12)
 def _local(name: str) -> str:
     return name.rpartition(":")[2].lower()
 
