@@ -12,7 +12,7 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -52,16 +52,15 @@ def to_statements(content: bytes, cik: int) -> None:
     list(statement_gaps(build_statements(accounts, years, Kind.OPERATING), accounts, years))
 
 
-def seconds(tasks: Iterable[Callable[[], object]]) -> float:
+def seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
-    for task in tasks:
-        task()
+    work()
     return time.process_time() - start
 
 
 def lean_snapshots(data: Path, tickers: Sequence[str]) -> float:
     loader = Loader(data=data)
-    return seconds(partial(loader.snapshot, ticker, None, (), text=False, lean=True) for ticker in tickers)
+    return sum(seconds(partial(loader.snapshot, ticker, None, (), text=False, lean=True)) for ticker in tickers)
 
 
 def main() -> None:
@@ -81,7 +80,7 @@ def main() -> None:
         megabytes = sum(path.stat().st_size for path in files[1:]) / 1e6
         first, *others = (partial(to_statements, path.read_bytes(), int(path.stem)) for path in files)
         first()
-        parsed = seconds(others)
+        parsed = sum(map(seconds, others))
         theirs = float(subprocess.check_output([options.edgartools, "-c", EDGARTOOLS, *files]))
         lean_snapshots(options.data, tickers)
         stored = lean_snapshots(options.data, tickers[1:])

@@ -207,9 +207,9 @@ def _gunzipped(path: Location, packed: bytes, limit: FileLimit) -> bytes:
         raise _over(path, f"{limits.GZIP_PADDING // limits.MB} MB of gzip padding")
     most = max(len(packed), limits.GZIP_SMALL) * limits.GZIP_RATIO
     try:
-        with gzip_ng.open(BytesIO(packed)) as stream:
-            content = stream.read(min(most, limit.size) + 1)
-    except (gzip_ng.BadGzipFile, EOFError, zlib_ng.error) as error:
+        with gzip_ng.open(BytesIO(packed)) as stream:  # type: ignore[no-untyped-call]
+            content: bytes = stream.read(min(most, limit.size) + 1)
+    except (gzip_ng.BadGzipFile, EOFError, zlib_ng.error) as error:  # type: ignore[misc]
         raise damaged(path, "its gzip data is cut short or corrupt") from error
     if len(content) > most:
         raise _over(path, f"{limits.GZIP_RATIO} bytes for each packed one")

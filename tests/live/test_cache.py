@@ -12,6 +12,8 @@ import pytest
 from delphi.cli import main
 from delphi.errors import BadInput
 from delphi.sources.live.cache import Cache
+from delphi.sources.sec import companyfacts
+from tests.live.conftest import CONTACT
 from tests.live.replay import Replay
 
 WRITER = """
@@ -115,3 +117,13 @@ def test_a_live_batch_keeps_a_note_only_while_the_services_say_the_same(live, fo
     folder.prices("ACME", {"2024-03-14": 10, "2024-03-15": 13})
     live.later(hours=3)
     assert wrote()
+
+
+def test_the_secs_replies_are_parsed_once_and_no_key_reaches_the_store(live, home, monkeypatch):
+    secrets = {"fred_key": "fredsecret123", "finnhub_key": "finnhubsecret456"}
+    first = live.set(**secrets).snapshot()
+    monkeypatch.delattr(companyfacts, "mend_slips")
+    assert live.snapshot() == first
+    stored = b"".join(entry.read_bytes() for entry in (home / "store").iterdir())
+    assert b"us-gaap:Revenues" in stored
+    assert not any(secret.encode() in stored for secret in (*secrets.values(), CONTACT, live.server.url))

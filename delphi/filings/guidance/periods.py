@@ -75,7 +75,7 @@ class Period(NamedTuple):
 @lru_cache(maxsize=1 << 12)
 def masked(text: str) -> tuple[str, Mapping[int, Period]]:
     """The text with each period and date blanked out, and the periods by where they start."""
-    periods, parts, end = {}, [], 0
+    periods, parts, end = {}, list[str](), 0
     # One capital has two characters for its lower case.
     for match in _MENTION.finditer(text.replace("İ", "i").lower()):
         if is_period := not (match["compared"] or match["date"] or match["yearly"]):

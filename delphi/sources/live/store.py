@@ -73,8 +73,8 @@ class LiveStore(RawStore):
 
     def text(self, name: str, parse: Callable[[str], Parsed]) -> Parsed | None:
         """Only the SEC's replies are stored. They are the large ones, and no key goes with a request for them."""
-        parse = partial(remembered, parse) if name.startswith("sec/") else parse
-        return self.fetcher.read(resource, parse) if (resource := self.resource(name)) else None
+        read = (lambda content: remembered(parse, content)) if name.startswith("sec/") else parse
+        return self.fetcher.read(resource, read) if (resource := self.resource(name)) else None
 
     def json_bytes(self, name: str, parse: Callable[[bytes], Parsed]) -> Parsed | None:
         return self.text(name, partial(_from_text, parse))
