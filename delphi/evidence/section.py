@@ -13,7 +13,7 @@ MOST_SECTIONS = 20
 # `{id}`, with a mark before the id where it is a condition or a reason. `a|b` is the first of two ids that exists.
 SLOT = re.compile(r"\{([?!:]?)([\w.|-]+)\}")
 BuiltInId = Literal[
-    "overview", "financials", "valuation", "sensitivity", "peers", "quality", "sentiment", "macro", "analysts",
+    "desk", "overview", "financials", "valuation", "sensitivity", "peers", "quality", "sentiment", "macro", "analysts",
     "debate", "risks", "changes", "history", "audit", "coverage", "sources",
 ]  # fmt: skip
 

@@ -8,7 +8,7 @@ from delphi.analysis.basis import matched_shares, pro_forma
 from delphi.analysis.overrides import OVERRIDABLE, by_fact_id
 from delphi.errors import BadInput
 from delphi.evidence.ledger import Ledger, Override, Overrides
-from delphi.evidence.model_keys import MARKET, ROLL, Approach
+from delphi.evidence.model_keys import MARKET, ROLL, Approach, key_name
 from delphi.evidence.own_model import OwnModel
 from delphi.evidence.parts import part_name, parts_in
 from delphi.evidence.pins import unpinned
@@ -133,7 +133,7 @@ def _require_same_company(model: OwnModel, snapshot: Snapshot, family: str) -> N
         )
     elif model.currency not in (None, currency):
         problem = f"is in {model.currency}, but {ticker} reports in {currency}. Restate the file in {currency}."
-    elif model.method != suited and (model.values or model.paths):
+    elif model.method != suited and (model.values or model.paths or "method" in map(key_name, model.tables)):
         problem = f'is of the method "{model.method}", but a note values {ticker} by "{suited}". '
         problem += f"Start from 'delphi assumptions {ticker} --out FILE'."
     else:
