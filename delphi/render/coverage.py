@@ -22,7 +22,8 @@ _WARNINGS = (
 def text(coverage: CoverageData) -> str:
     lines = list(coverage.remarks)
     if flagged := _flagged(coverage):
-        lines.append(f"{headline(coverage)}{f', as of {coverage.as_of}' if coverage.as_of else ''}.")
+        span = " to ".join(map(str, _span(coverage)))
+        lines.append(f"{headline(coverage)}{f', as of {span}' if span else ''}.")
     for company in flagged:
         lines += ["", "  ".join(filter(None, (company.ticker, _call(company))))]
         lines += wrapped(*(f"{from_code(alert.kind)}: {alert.text}" for alert in company.alerts), *_outcome(company))
@@ -42,7 +43,7 @@ def page(coverage: CoverageData, house: House | None = None, base: str | None = 
     return (house or DELPHI).render(
         "coverage.html",
         coverage=coverage,
-        dateline=f"Data as of {long_date(coverage.as_of)}" if coverage.as_of else "",
+        dateline=f"Data as of {' to '.join(map(long_date, _span(coverage)))}" if coverage.as_of else "",
         headline=headline(coverage),
         flagged=_flagged(coverage),
         unlisted=[company.ticker for company in coverage.companies if company.as_of and not company.events_checked],
@@ -58,6 +59,12 @@ def page(coverage: CoverageData, house: House | None = None, base: str | None = 
         worded=_worded,
         with_short_dates=with_short_dates,
     )
+
+
+def _span(coverage: CoverageData) -> list[date]:
+    """The first and last of the days to which the companies were checked, or the one day."""
+    days = sorted(filter(None, (coverage.as_of, *(company.as_of for company in coverage.companies))))
+    return list(dict.fromkeys(days[:1] + days[-1:]))
 
 
 def _flagged(coverage: CoverageData) -> list[CoveredCompany]:
