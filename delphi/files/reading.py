@@ -143,7 +143,11 @@ def _json(path: Location, content: bytes) -> Any:
 
 
 def as_utf8(content: bytes) -> bytes:
-    return content if content.isascii() else decode(content).encode()
+    """Most JSON is so already, and to detect that of a large file takes longer than to parse it."""
+    try:
+        return content if content.isascii() else content.decode("utf-8-sig").rstrip("\0\x1a").encode()
+    except UnicodeError:
+        return decode(content).encode()
 
 
 def parse_json(content: bytes) -> Any:
