@@ -280,6 +280,24 @@ def moved_shares(shares: Path, first: Path) -> tuple[float, ...]:
 
 
 @checked
+def seasonal_shares(shares: Path, last_year: Path, elapsed: float, today: float, to_date: float) -> tuple[float, ...]:
+    """A segment's share of each year × its share in that part of last year / its share of the whole of it.
+
+    Last year has two parts: the fiscal year so far, in which its share was `to_date`, and the quarters before that.
+    >>> seasonal_shares([0.25] * 3, [100, 100, 100, 200], 1, today=0.25, to_date=0.15625)[2:4]
+    (0.3125, 0.15625)
+    """
+    require.all_finite(shares=shares)
+    sized(4, last_year=last_year)
+    require.finite(today=today, to_date=to_date)
+    require.count(YEARS, shares)
+    earlier = len(fiscal_spans(elapsed)[0])
+    before = (today * sum(last_year) - to_date * sum(last_year[earlier:])) / sum(last_year[:earlier])
+    seasons = [before / today] * earlier + [to_date / today] * (4 - earlier) if min(before, to_date) > 0 else [1.0] * 4
+    return tuple(share * season for share in shares[:YEARS] for season in seasons)
+
+
+@checked
 def at_yearly_rates(amounts: Path, rates: Path) -> tuple[float, ...]:
     """Each quarter × its year's rate."""
     require.all_finite(amounts=amounts, rates=rates)

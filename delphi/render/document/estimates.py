@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import get_args
 
 from delphi.evidence.figures import write_millions, write_tick
 from delphi.evidence.own_call import DESK
 from delphi.evidence.parts import part_name, parts_in
 from delphi.evidence.pins import IN_FORCE, pins_in
+from delphi.evidence.statements import ProfitMeasure
 from delphi.render import charts
 from delphi.render.document import provenance
 from delphi.render.document.blocks import Exhibit, Piece, Row, TableBlock, Text, joined
@@ -47,11 +49,12 @@ _THE_DESKS = {
     "adjusted_eps": ("The desk’s EPS", "eps"),
     "ffo_per_share": ("The desk’s FFO a share", "ffo_per_share"),
 }
-_OF_A_SEGMENT = {
-    "revenue": ("revenue", "revenue"),
-    "revenue_growth": ("growth", "revenue_growth"),
-    "operating_income": ("profit", "operating_income"),
-    "operating_margin": ("margin", "profit_margin"),
+# A line's name, and the ids that its last reported year may have.
+_OF_A_SEGMENT: dict[str, tuple[str, Sequence[str]]] = {
+    "revenue": ("revenue", ["revenue"]),
+    "revenue_growth": ("growth", ["revenue_growth"]),
+    "operating_income": ("profit", get_args(ProfitMeasure)),
+    "operating_margin": ("margin", ["profit_margin"]),
 }
 _RELEASED = {
     "= Revenue": "revenue",
@@ -91,7 +94,11 @@ def segment_estimates(writer: NoteWriter) -> TableBlock | None:
     """There are some only where the analyst has pinned a segment."""
     parts = {part.replace(".", "_"): part for part in parts_in(writer.facts)}
     lines = [
-        (f"{part_name(writer.facts, part)}, {words}", f"{name}.{line}", f"{part}.{actual}")
+        (
+            f"{part_name(writer.facts, part)}, {words}",
+            f"{name}.{line}",
+            writer.first("|".join(f"{part}.{key}" for key in actual)),
+        )
         for name, part in parts.items()
         for line, (words, actual) in _OF_A_SEGMENT.items()
         if writer.has(f"{YEARS[0]}.{name}.revenue")

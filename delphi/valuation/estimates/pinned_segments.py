@@ -1,6 +1,6 @@
 """The segments' quarters, where the analyst has pinned any. Each meets its own pins, and they add up to the company.
 
-A segment's quarter starts as the company's, on the company's own pins, × its share of that year of the valuation.
+A segment's quarter starts as the company's, on the company's own pins, × its share of that quarter.
 """
 
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ from delphi.valuation.estimates.reported import ELAPSED, last_year, period_names
 from engines import pins
 from engines.arithmetic import growth, product, ratio, total
 from engines.quarters import AHEAD, fiscal_totals
+from engines.segments import yearly_product
 
 # The segments' revenue for the year so far is of other quarters if it is further than this from the company's.
 _SAME_QUARTERS = 0.15
@@ -29,9 +30,10 @@ def add_segments(ledger: Ledger, revenue: str, income: str | None) -> str | None
     pinned.add_revenue(ledger, company := "quarters.revenue_on_company", revenue, past, pinned.year_before(ledger))
     for part in parts:
         ledger.name_scope(_of(part), f"{part_words(ledger, part)} quarterly")
-        for name, whole in (("revenue.unpinned", revenue), ("revenue_on_company", company)):
-            ledger.compute(_of(part, name), pins.at_yearly_rates, amounts=whole, rates=f"{part}.forecast_share")
     _add_past(ledger, parts)
+    for part, share in zip(parts, _add_shares(ledger, parts, past), strict=True):
+        for name, whole in (("revenue.unpinned", revenue), ("revenue_on_company", company)):
+            ledger.compute(_of(part, name), yearly_product, paths=[whole, share])
     _add_revenue(ledger, parts)
     for part in parts:
         first = _add_years(ledger, f"{part}.share", _of(part, "revenue"), pinned.REVENUE)
@@ -99,6 +101,18 @@ def _add_past(ledger: Ledger, parts: Sequence[str]) -> None:
                 ledger.compute(rate, product, factors=[f"{part}.weight", *margin])
             if rate in ledger:
                 ledger.compute(_of(part, f"past_{line}"), pins.at_yearly_rates, amounts=sold, rates=[rate])
+
+
+def _add_shares(ledger: Ledger, parts: Sequence[str], past: Sequence[str]) -> list[str]:
+    """The ids of the segments' shares of each quarter."""
+    seasonal, shares = ([_of(part, name) for part in parts] for name in ("seasonal_share", "share"))
+    for part, fact_id in zip(parts, seasonal, strict=True):
+        known = {"today": f"{part}.weight", "to_date": _of(part, "past_revenue_part"), "elapsed": ELAPSED}
+        ledger.compute(fact_id, pins.seasonal_shares, shares=f"{part}.forecast_share", last_year=past, **known)
+    ledger.compute("parts.seasonal_share", pins.path_total, add=seasonal)
+    for fact_id, own in zip(shares, seasonal, strict=True):
+        ledger.compute(fact_id, pins.path_ratio, numerator=own, denominator="parts.seasonal_share")
+    return shares
 
 
 def _add_revenue(ledger: Ledger, parts: Sequence[str]) -> None:

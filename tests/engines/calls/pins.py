@@ -29,6 +29,7 @@ ARGUMENTS = {
     pins.yearly_rates: (INCOME, [400, 420, 440], 0.15),
     pins.with_first_years: ([0.1] * 4, RATES),
     pins.moved_shares: ([0.5] * 4, RATES),
+    pins.seasonal_shares: (RATES, FOUR, 1, 0.2, 0.25),
     pins.at_yearly_rates: (FOUR, RATES),
     pins.path_total: ([FOUR, FOUR], [FOUR]),
     pins.path_ratio: (INCOME[:4], FOUR),
