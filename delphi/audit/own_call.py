@@ -28,9 +28,8 @@ def own_call_faults(note: NoteData, call: OwnCall) -> Iterator[tuple[str, str]]:
         yield "rating", "it is not the one that the analyst gave"
     elif side is not (None if call.rating is Rating.NOT_RATED else call.rating):
         yield DIRECTION, "conviction is not measured against the analyst's rating"
-    is_edited = any(edit.fact in ("valuation.target", "call.stated_target") for edit in inputs.cells)
     stated = facts.get("call.stated_target") or facts.get("valuation.target")
-    if isinstance(given.target, float) and not is_edited and not (stated and agree(stated.value, given.target)):
+    if isinstance(given.target, float) and not (stated and agree(stated.value, given.target)):
         yield "valuation.target", "it is not the one that the analyst gave"
     if tuple(paragraph.text for paragraph in call.thesis) != given.thesis:
         yield "call.thesis", "it is not what the analyst wrote"

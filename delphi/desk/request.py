@@ -149,7 +149,7 @@ class Request:
         if model and model.has_figures and self.method:
             raise BadInput("A model file holds the drivers of a built-in method. Leave out assumptions or method.")
         adopted, overrides = adopt(model, snapshot, by_hand) if model else (snapshot, by_hand)
-        adopted, by_cell = adopt_cells(own, adopted)
+        adopted, by_cell = adopt_cells(own, adopted, overrides)
         return StartingPoint(adopted, {**overrides, **by_cell, **by_hand}, None if own.is_empty else own, snapshot.gaps)
 
     @cached_property

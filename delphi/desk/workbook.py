@@ -109,19 +109,21 @@ def _held(
     holds = {
         fact_id: edited.held(fact_id, fact.value)
         for fact_id, fact in facts.items()
-        if fact_id in needed and edited.can_set(fact_id) and (same_peers or not fact_id.startswith("peer."))
+        if fact_id in needed and (edited.can_set(fact_id) or fact_id in edited.edits)
+        if same_peers or not fact_id.startswith("peer.")
     } | {fact_id: edited.held(fact_id, None) for fact_id in sorted(optional - facts.keys())}
     holds = {fact_id: hold for fact_id, hold in holds.items() if not _is_set(begun, hold)}
     try:
-        ledger = _Trial(begun, holds, set(), method).ledger()
+        forced = {fact_id for fact_id, fact in facts.items() if fact.is_override}
+        ledger = _Trial(begun, holds, forced, method).ledger()
         if dropped := optional & facts.keys() - ledger.facts.keys():
-            ledger = _Trial(begun, holds, dropped, method).ledger()
+            ledger = _Trial(begun, holds, forced | dropped, method).ledger()
     except BadInput as error:
         raise edited.refusal(str(error)) from None
     for fact_id in ledger.present(results):
         if not agree(ledger[fact_id], facts[fact_id].value):
             raise edited.refusal(
-                f"its {facts[fact_id].label} is {facts[fact_id].number:.2f}, and a note on these figures would have "
+                f"it shows {facts[fact_id].number:.2f} a share, and a note on these figures would have "
                 f"{ledger[fact_id]:.2f}. Give the data that the workbook was made from, or use --set for the change."
             )
     binding = [hold for hold in holds.values() if _binds(ledger, hold)]
@@ -142,7 +144,8 @@ def _is_set(start: StartingPoint, hold: CellEdit) -> bool:
 def _binds(ledger: Ledger, hold: CellEdit) -> bool:
     if hold.value is None:
         return ledger.absent.get(hold.fact, "").endswith(f"switched off in {hold.place}")
-    return hold.fact in ledger and ledger.facts[hold.fact].is_override
+    fact = ledger.facts.get(hold.fact)
+    return bool(fact and fact.assumption and fact.assumption.reason.startswith(f"Set in {hold.place}"))
 
 
 def _remark(edited: EditedModel, binding: list[CellEdit]) -> str:

@@ -108,7 +108,8 @@ class OwnInputs(Frozen):
 
     `ticker`, `as_of` and `close`, the day's price, are those of the note that holds them. Where they came from an
     earlier note, `set_on` is the date of the first, and `split` the shares that one share of that day has become.
-    `remarks` are what the note says of the workbook that gave the `cells`.
+    `remarks` are what the note says of the workbook that gave the `cells`, and `call_places` name the cells that
+    gave keys of the `[call]`.
     """
 
     ticker: str | None = None
@@ -119,6 +120,7 @@ class OwnInputs(Frozen):
     file: str | None = None
     model: dict[str, JsonValue] = {}
     cells: tuple[CellEdit, ...] = ()
+    call_places: dict[str, str] = {}
     remarks: tuple[str, ...] = ()
     overrides: dict[str, float] = {}
     peers: tuple[str, ...] | None = None

@@ -17,7 +17,8 @@ from delphi.evidence.method import MethodRecord
 from delphi.evidence.own_call import OwnInputs
 
 MARK = "Delphi reads this sheet when the workbook comes back. Leave it as it is."
-CALL_RATING, CALL_TARGET, CALL_THESIS = "call.rating", "call.target", "call.thesis"
+CALL_RATING, CALL_TARGET, CALL_HEADLINE, CALL_THESIS = "call.rating", "call.target", "call.headline", "call.thesis"
+CALL_SPLIT = "call.split"
 DELETED = "has been deleted"
 # A cell holds 32,767 characters at most.
 _CHUNK = 32_000
@@ -31,9 +32,13 @@ class WrittenCell(NamedTuple):
 
     key: str
     place: str
-    kind: Literal["input", "call", "formula", "constant"]
+    kind: Literal["input", "formula", "constant"]
     content: float | str
     size: float = 1.0
+
+    @property
+    def is_of_the_call(self) -> bool:
+        return self.key.partition("#")[0] in (CALL_RATING, CALL_TARGET, CALL_HEADLINE, CALL_THESIS)
 
 
 class WorkbookRecord(Frozen):

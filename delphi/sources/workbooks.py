@@ -14,6 +14,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,7 +22,16 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from delphi.errors import BadInput
-from delphi.evidence.workbook import DELETED, MARK, ChangedCell, ReturnedWorkbook, WorkbookRecord, WrittenCell
+from delphi.evidence.workbook import (
+    CALL_HEADLINE,
+    CALL_THESIS,
+    DELETED,
+    MARK,
+    ChangedCell,
+    ReturnedWorkbook,
+    WorkbookRecord,
+    WrittenCell,
+)
 from delphi.files import limits, read_bytes
 from delphi.files.reading import parse_json
 from delphi.files.spreadsheet import OLD_EXCEL, ZIP, Reference, Result, address, fingerprint, parse, position, result_of
@@ -87,9 +97,10 @@ class _Workbook:
         edited = {at for written, at in placed if not self._is_as_written(written, at, numbers)}
         self._own = {at for _, at in placed} - edited
         for written, at in placed:
-            if at not in self._texts and written.kind != "call":
+            if at not in self._texts and not written.is_of_the_call:
                 is_kept = at in self._own and isinstance(written.content, float)
                 self._known[at] = written.content if is_kept else self._typed(at)
+        edited |= self._with_inserted_paragraphs(placed)
         self._work_out(at for written, at in placed if written.key or at in edited)
         changed = (
             ChangedCell(written, _place(at), self._fault(at)) if at else ChangedCell(written, written.place, DELETED)
@@ -100,6 +111,16 @@ class _Workbook:
         shown = {written.key: _in_whole_units(self._known[at], written) for written, at in keyed}
         places = {written.key: _place(at) for written, at in keyed}
         return ReturnedWorkbook(self._file, record, shown, places, tuple(changed))
+
+    def _with_inserted_paragraphs(self, placed: list[tuple[WrittenCell, CellAddress]]) -> set[CellAddress]:
+        """Text in a row that was inserted among the thesis joins the paragraph below it. Gives those cells."""
+        joined, cells = set(), [at for written, at in placed if written.key.startswith((CALL_HEADLINE, CALL_THESIS))]
+        for above, at in pairwise(cells):
+            between = (place for place in self._values if place[0] == at[0] and above[1] < place[1] < at[1])
+            if texts := [str(self._values[place]) for place in between if place[2] == at[2]]:
+                self._known[at] = "\n\n".join([*texts, str(self._constant(at))])
+                joined.add(at)
+        return joined
 
     def _record(self) -> tuple[WorkbookRecord, list[CellAddress | None]]:
         """With where each of its cells now is."""

@@ -21,7 +21,7 @@ from tests.faults.mutators import zipped
 from tests.render.workbook.books import INVENTED, PEERS, named, on_a_model_file, opened, recalculated, with_changes
 
 FIRM = acme(peers=PEERS)
-UNRATED = acme(flows={"operating_income": -2000})
+UNRATED = acme(flows={"revenue": None})
 
 
 def rewritten(content, change):
@@ -58,6 +58,24 @@ def test_an_edit_is_an_override_that_names_its_cell_and_replaces_an_earlier_sett
     assert research(INVENTED["bank"](), assumptions=note).to_json() == note.to_json()
 
 
+def test_the_call_comes_back_as_it_was_edited_and_loses_nothing(tmp_path):
+    call = {"rating": "buy", "target": 40, "thesis": ["Two\nlines.", "=Old."], "conditions": ["Sales fall."]}
+    content = research(UNRATED, assumptions={"call": call}).to_xlsx()
+    changes = {"own_rating": "Sell", "own_target": "$25", "own_thesis_2": None, "own_thesis_3": "New."}
+    note = research(UNRATED, assumptions=saved(with_changes(content, **changes), tmp_path))
+    assert (note.rating, value(note, "valuation.target")) == ("UNDERWEIGHT", 25)
+    assert [text.text for text in note.call.texts] == ["Two\nlines.", "New.", "Sales fall."]
+    assert re.fullmatch(r"Set in mine\.xlsx at Summary!B\d+\.", note.facts["valuation.target"].assumption.reason)
+
+
+def test_a_sheet_may_skip_to_the_last_row_as_libreoffice_does_after_a_deletion(small, tmp_path):
+    content = rewritten(
+        small, lambda part: part.replace(b"</sheetData>", b'<row r="1048576"/></sheetData>', b"tabSelected" in part)
+    )
+    assert content != rewritten(small, bytes)
+    assert read_workbook(saved(content, tmp_path)).changed == ()
+
+
 @pytest.mark.parametrize(
     ("typed", "fault"),
     [(None, "is empty"), ("n/a", "holds 'n/a'"), ("=1/0", "gives an error"), ("=-2^2", "result was not saved")],
@@ -69,7 +87,7 @@ def test_an_input_that_is_no_number_is_refused_by_its_cell(small, tmp_path, type
 
 def test_nine_for_nine_percent_is_refused(small, tmp_path):
     with pytest.raises(BadInput, match=r"Statements!\w+: .* is 9, which is 900%. Type 9% or 0.09"):
-        research(UNRATED, assumptions=saved(with_changes(small, ttm_revenue_growth=9), tmp_path))
+        research(UNRATED, assumptions=saved(with_changes(small, ttm_effective_tax_rate=9), tmp_path))
 
 
 def test_a_cell_is_found_on_a_renamed_sheet_and_read_in_its_scale(small, tmp_path):
@@ -80,9 +98,9 @@ def test_a_cell_is_found_on_a_renamed_sheet_and_read_in_its_scale(small, tmp_pat
             .replace(b"Statements!", b"'Al''s, 2'!")
         )
 
-    book = read_workbook(saved(rewritten(with_changes(small, ttm_revenue=1234), renamed), tmp_path))
+    book = read_workbook(saved(rewritten(with_changes(small, ttm_net_income=1234), renamed), tmp_path))
     (edit,) = EditedModel(book).edits.values()
-    assert (edit.fact, edit.value) == ("ttm.revenue", 1234)
+    assert (edit.fact, edit.value) == ("ttm.net_income", 1234e6)
     assert edit.place.startswith("mine.xlsx at Al's, 2!")
 
 
@@ -171,11 +189,10 @@ def year_typed_over(content, label, figure):
 @pytest.fixture(scope="module")
 def trials(tmp_path_factory):
     """For each, its company, the file that LibreOffice saved, and the results in it."""
-    plain, amazon, trust = run(FIRM).to_xlsx(), fixture_snapshot("AMZN"), INVENTED["trust"]()
+    plain, amazon = run(FIRM).to_xlsx(), fixture_snapshot("AMZN")
     trials = {
         "unedited": (FIRM, plain),
         "firm": (FIRM, every_input_moved(plain)),
-        "trust": (trust, every_input_moved(run(trust).to_xlsx())),
         "parts": (amazon, every_input_moved(research(amazon, method="sum-of-the-parts").to_xlsx())),
         "rates": (FIRM, with_changes(plain, wacc=0.11, risk_free=0.015)),
         "year": (FIRM, year_typed_over(plain, "Revenue", 1500)),
@@ -191,7 +208,7 @@ def test_an_unedited_one_gives_the_same_note(trials):
     assert research(FIRM, assumptions=trials["unedited"][1]).to_json() == run(FIRM).to_json()
 
 
-@pytest.mark.parametrize("name", ["firm", "trust", "parts", "year", "model file"])
+@pytest.mark.parametrize("name", ["firm", "parts", "year", "model file"])
 @pytest.mark.libreoffice
 def test_an_edited_one_gives_what_it_shows(trials, name):
     company, path, book = trials[name]

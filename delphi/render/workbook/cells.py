@@ -41,7 +41,6 @@ class Cell:
     unit: str | None = None
     look: Look = Look.PLAIN
     is_input: bool = False
-    is_call: bool = False
     span: int = 1
     link: str | None = None
     is_whole: bool = False  # The analyst's own words are never cut short, as a source's are.
@@ -76,10 +75,13 @@ class Sheet:
     def paragraph(self, text: str, look: Look = Look.NOTE) -> None:
         self.add(Cell(text, look=look, span=len(self.widths)))
 
-    def key_formulas(self) -> None:
+    def add_keys(self) -> None:
+        """To each formula that has none, and each of the analyst's texts."""
         self.rows = [
             [
-                replace(cell, key=f"{self.name} {row} {column}") if cell.formula and not cell.key else cell
+                replace(cell, key=f"{self.name} {row} {column}")
+                if (cell.formula or cell.is_whole) and not cell.key
+                else cell
                 for column, cell in enumerate(cells)
             ]
             for row, cells in enumerate(self.rows)

@@ -13,7 +13,8 @@ from delphi.evidence.debate import Rating
 from delphi.evidence.fact import Assumption, Fact, Formula
 from delphi.evidence.formulas import REGISTRY, Calculator, Engine, output_of
 from delphi.evidence.note import NoteData
-from delphi.render.workbook.cells import Cell, Look, keys_in, ref
+from delphi.evidence.workbook import CALL_TARGET
+from delphi.render.workbook.cells import NOT_MEANINGFUL, Cell, Look, keys_in, ref
 from delphi.render.workbook.kernel import Kernel, base_row
 from delphi.render.workbook.tracing import TRACED, Term, Trace, number_of, on_cells
 from delphi.render.workbook.translations import TRANSLATIONS
@@ -22,7 +23,7 @@ from delphi.valuation import part_of
 from delphi.valuation.sum_of_parts import SumOfParts
 
 TERMINAL_GROWTH, GROWTH_RULE = "dcf.terminal_growth", "dcf.terminal_growth_rule"
-ALL_HOLD, ROLL_RATE = "workings.all_hold", "dcf.roll_rate"
+ALL_HOLD, ROLL_RATE, TARGET = "workings.all_hold", "dcf.roll_rate", "valuation.target"
 _OWN_GROWTH = Assumption(
     kind="default", reason="It starts at the rule's figure above, and stays as typed when the rule moves."
 )
@@ -75,12 +76,15 @@ class Model:
 
     def reads(self, fact_id: str) -> list[str]:
         """The facts in a fact's formulas."""
-        return list(dict.fromkeys(key for formula in self.formulas(fact_id) or () for key in self._facts_in(formula)))
+        formulas = [self._target_unless_given()] if fact_id == TARGET else self.formulas(fact_id)
+        return list(dict.fromkeys(key for formula in formulas or () for key in self._facts_in(formula)))
 
     def place(self, fact_id: str, sheet: str, look: Look = Look.PLAIN, named: bool = True) -> list[Cell]:
         """The fact's own cells: one, or one for each entry of a series."""
         fact, formulas, keys = self.facts[fact_id], self.formulas(fact_id), self.keys(fact_id)
         self.homes[fact_id] = sheet
+        if fact_id == TARGET:
+            formulas = [f"IF(ISNUMBER({ref(CALL_TARGET)}),{ref(CALL_TARGET)},{self._target_unless_given()})"]
         names = self._name(fact_id) if named and keys == [fact_id] else ()
         shared: dict[str, Any] = {"names": names, "unit": self.units.style(fact_id, fact.unit), "look": look}
         if formulas:
@@ -102,6 +106,16 @@ class Model:
     def keys(self, fact_id: str) -> list[str]:
         value = self.facts[fact_id].value
         return [f"{fact_id}#{entry}" for entry in range(1, len(value) + 1)] if isinstance(value, tuple) else [fact_id]
+
+    @property
+    def has_own_target(self) -> bool:
+        """Whether the analyst gave it as a price."""
+        return TARGET in self.facts and (self.facts[TARGET].is_override or "call.stated_target" in self.facts)
+
+    def _target_unless_given(self) -> str:
+        if formulas := not self.has_own_target and self.formulas(TARGET):
+            return formulas[0]
+        return ref("model.target") if "model.target" in self.facts else NOT_MEANINGFUL
 
     def _facts_in(self, formula: str) -> Iterator[str]:
         return (fact_id for key in keys_in(formula) if (fact_id := key.partition("#")[0]) in self.facts)

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from delphi.evidence.fact import ancestry
-from delphi.evidence.workbook import MARK, WorkbookRecord, WrittenCell
+from delphi.evidence.pins import IN_FORCE
+from delphi.evidence.workbook import CALL_SPLIT, MARK, WorkbookRecord, WrittenCell
 from delphi.files.spreadsheet import address, fingerprint, parse
 from delphi.render.workbook.cells import BLANK, REFERENCE, Cell, Place, Sheet, ref
 from delphi.render.workbook.kernel import base_row
 from delphi.render.workbook.model import Model
+from delphi.render.workbook.xlsx import as_text
 from delphi.text import printable
 
 # A formula may be 8,192 characters long, and a sheet may be given a name of 31.
@@ -16,13 +18,13 @@ _REFERENCES_A_CELL = 150
 
 
 def record(model: Model, sheets: Sequence[Sheet]) -> Sheet:
-    """It gives a key to each formula of `sheets` that has none, so as to refer to it."""
+    """It gives keys to the cells of `sheets` that it refers to."""
     for sheet in sheets:
-        sheet.key_formulas()
+        sheet.add_keys()
     cells = {Place(sheet.name, *at): cell for sheet in sheets for *at, cell in sheet.cells() if cell.key}
     numbers = {str(cell.key): number for number, cell in enumerate(cells.values())}
     note, lines = model.note, model.kernel.lines if model.kernel else ()
-    needed = set(ancestry(note.facts, *model.homes))
+    needed = set(ancestry(note.facts, IN_FORCE, CALL_SPLIT, *model.homes))
     packed = WorkbookRecord(
         ticker=note.ticker,
         name=printable(note.company.name),
@@ -44,15 +46,13 @@ def record(model: Model, sheets: Sequence[Sheet]) -> Sheet:
 
 def _written(model: Model, place: Place, cell: Cell, numbers: Mapping[str, int]) -> WrittenCell:
     key, where = str(cell.key), f"{place.sheet}!{address(place.row, place.column)}"
-    if cell.is_call:
-        return WrittenCell(key, where, "call", "" if cell.value is None else cell.value)
     fact = model.facts.get(key.partition("#")[0])
     size = model.units.size(fact.unit) if fact else 1.0
     if not cell.formula:
-        return WrittenCell(key, where, "input" if cell.is_input else "constant", cell.value or 0.0, size)
+        content = cell.value if isinstance(cell.value, float) else as_text(cell.value or "", cell.is_whole)
+        return WrittenCell(key, where, "input" if cell.is_input else "constant", content, size)
     ends = [numbers[end or first] for first, last in REFERENCE.findall(cell.formula) for end in (first, last)]
     identity = fingerprint(parse(REFERENCE.sub("A1", cell.formula))[0], ends)
-    # The workings of the sensitivity tables are half of the cells, and no key of theirs is read.
-    return WrittenCell(
-        key if fact or (key.startswith(base_row("")) and "@" not in key) else "", where, "formula", identity, size
-    )
+    # Half of the cells are the workings of the sensitivity tables, whose results are of no use here.
+    is_read = fact or key.startswith("call.") or (key.startswith(base_row("")) and "@" not in key)
+    return WrittenCell(key if is_read else "", where, "formula", identity, size)

@@ -1,14 +1,16 @@
 """The first sheet: the call as the workbook now has it, beside the call as it was published."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
+from delphi.evidence.workbook import CALL_HEADLINE, CALL_RATING, CALL_TARGET, CALL_THESIS
 from delphi.render.authorship import byline
 from delphi.render.document.blocks import TableBlock, plain
 from delphi.render.document.front import front
 from delphi.render.document.writer import NoteWriter
 from delphi.render.words import long_date, sentence_case
 from delphi.render.workbook.cells import Cell, Look, Sheet, column_title, ref
-from delphi.render.workbook.model import ALL_HOLD, Model
+from delphi.render.workbook.model import ALL_HOLD, TARGET, Model
 from delphi.render.workbook.schedule import Entry, Schedule, sections
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ _VALUE, _PRICE, _BAND = map(ref, ("valuation.value_per_share", "market.price", "
 _RATING = (
     f'IF({_VALUE}>{_PRICE}*(1+{_BAND}),"OVERWEIGHT",IF({_VALUE}<{_PRICE}/(1+{_BAND}),"UNDERWEIGHT","EQUAL-WEIGHT"))'
 )
+_SHOWN_RATING = f"{CALL_RATING}#shown"
 _PUBLISHED = ref("published.valuation.value_per_share")
 _COMPARED = (
     f'IF(ABS({_VALUE}/{_PUBLISHED}-1)<0.000001,"OK: the live value is that of the note",'
@@ -52,9 +55,13 @@ def summary(model: Model, house: str) -> Sheet:
         _add_call(model, sheet)
     else:
         sheet.heading("The call")
-        sheet.add(Cell("Rating", look=Look.TOTAL), Cell(note.rating.value, names=("rating",), look=Look.VERDICT))
+        sheet.add(
+            Cell("Rating", look=Look.TOTAL),
+            Cell(note.rating.value, key=_SHOWN_RATING, names=("rating",), look=Look.VERDICT),
+        )
         sheet.paragraph(note.not_rated_because or "", Look.PLAIN)
         Schedule(model, sheet).add("Price and shares", [Entry("market.price"), Entry("market.shares")])
+    _add_own_cells(model, sheet)
     if own := note.call and front(NoteWriter(note)).own:
         _add_own_call(own, sheet)
     warnings = [gap.reason for gap in note.gaps if gap.warning and gap.reason != note.not_rated_because]
@@ -77,18 +84,20 @@ def _add_call(model: Model, sheet: Sheet) -> None:
     for number, (title, entries) in enumerate(sections("summary").items()):
         sheet.heading(title, column_title("Live"), column_title("In the note"), "", "Where it is set")
         if not number and model.note.withheld:
-            rating = Cell(model.note.rating.value, names=("rating",), look=Look.VERDICT)
+            rating = Cell(model.note.rating.value, key=_SHOWN_RATING, names=("rating",), look=Look.VERDICT)
             sheet.add(Cell("Rating", look=Look.TOTAL), rating, Cell(model.note.rating.value, look=Look.VERDICT))
             sheet.paragraph(model.note.not_rated_because or "", Look.PLAIN)
         elif not number and model.note.call and model.note.call.rating:
-            rating = Cell(model.note.rating.value, names=("rating",), look=Look.VERDICT)
+            rating = Cell(model.note.rating.value, key=_SHOWN_RATING, names=("rating",), look=Look.VERDICT)
             sheet.add(Cell("Analyst’s rating", look=Look.TOTAL), rating, Cell(rating.value, look=Look.VERDICT))
-            sheet.add(Cell("Model’s rating"), model.computed(_RATING), Cell(model.note.model_rating.value))
+            by_model = model.computed(_RATING, unit="text"), Cell(model.note.model_rating.value, unit="text")
+            sheet.add(Cell("Model’s rating"), *by_model)
         elif not number:
-            live = model.computed(_RATING, names=("rating",), look=Look.VERDICT)
+            live = model.computed(_RATING, key=_SHOWN_RATING, names=("rating",), look=Look.VERDICT)
             sheet.add(Cell("Rating", look=Look.TOTAL), live, Cell(model.note.rating.value, look=Look.VERDICT))
         for entry in (entry for entry in entries if entry.name in model.homes):
             fact, live = model.facts[entry.name], model.echo(entry.name, entry.look)
+            live = replace(live, key=f"{CALL_TARGET}#shown") if entry.name == TARGET else live
             sheet.add(
                 Cell(entry.label or sentence_case(fact.label), look=entry.look),
                 live,
@@ -106,20 +115,36 @@ def _add_call(model: Model, sheet: Sheet) -> None:
             sheet.add(Cell("Check", look=Look.TOTAL), check)
 
 
+def _add_own_cells(model: Model, sheet: Sheet) -> None:
+    """Where the analyst gives or changes their call. The thesis has a cell to spare."""
+
+    def add(label: str, key: str, value: str | float | None, hint: str = "", **fields: Any) -> None:
+        name = key.replace("call.", "own_").replace("#", "_")
+        cell = Cell(value or "", key=key, names=(name,), is_input=True, is_whole=True, **fields)
+        sheet.add(Cell(label), cell, *[Cell(hint, look=Look.NOTE, span=3)] * bool(hint))
+
+    call, target = model.note.call, model.facts[TARGET].number if model.has_own_target else None
+    sheet.heading("The analyst’s own call")
+    rating, headline = (call.rating, call.headline) if call else (None, None)
+    add("Rating", CALL_RATING, rating, "Overweight, equal-weight or underweight, or empty.", unit="text")
+    add("12-month target", CALL_TARGET, target, "A price here replaces the one that is worked out.", unit="per_share")
+    add("Headline", CALL_HEADLINE, headline, span=4)
+    for number, text in enumerate([*(paragraph.text for paragraph in (call.thesis if call else ())), ""], 1):
+        add("Thesis" if number == 1 else "", f"{CALL_THESIS}#{number}", text, span=4)
+
+
 def _add_own_call(own: "OwnFront", sheet: Sheet) -> None:
     """As it was published. No cell follows from it."""
 
     def add(text: str) -> None:
         sheet.add(Cell(text, span=len(sheet.widths), is_whole=True))
 
-    sheet.heading("The analyst’s own call")
-    for text in (own.headline, f"{own.whose} {plain(own.basis)}", *map(plain, own.thesis)):
-        add(text)
+    add(f"{own.whose} {plain(own.basis)}")
     for block in own.blocks:
         if isinstance(block, TableBlock):
             sheet.heading(block.title, *map(column_title, block.columns))
             for row in block.rows:
-                sheet.add(Cell(row.label), *(Cell(plain(cell), unit="text") for cell in row.cells))
+                sheet.add(Cell(row.label), *(Cell(plain(cell), unit="text", is_whole=True) for cell in row.cells))
             add(plain(block.note))
         else:
             sheet.heading(block.title)

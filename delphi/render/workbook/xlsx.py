@@ -17,7 +17,7 @@ MAX_TEXT = 1000
 _LONGEST_CELL, _TALLEST_ROW = 32_766, 409
 # Excel refuses a header or footer of over 255 characters, and each ampersand is written twice.
 _MAX_FOOTER = 50
-_LINE_HEIGHT, _TITLE_HEIGHT = 11.5, 22
+_LINE_HEIGHT, _TITLE_HEIGHT, _LINES_TO_WRITE_IN = 11.5, 22, 2
 # Small type sets more characters to a line than a column's width counts.
 _CHARACTERS_A_WIDTH = {Look.NOTE: 1.25}
 _WHOLE_NUMBERS = {"mid_year": (0, 1), "margin_year": (1, 10), "reinvestment_lag": (0, 3)}
@@ -46,10 +46,10 @@ def to_xlsx(sheets: Sequence[Sheet], title: str, author: str, day: date) -> byte
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True, "default_format_properties": FONT}) as book:
         created = datetime.combine(day, time(), UTC)
-        book.set_properties({"title": _printable(title), "author": author, "created": created})
+        book.set_properties({"title": as_text(title), "author": author, "created": created})
         writer = _Writer(book, sheets)
         for sheet in sheets:
-            writer.write(sheet, footer=(author, _printable(title)))
+            writer.write(sheet, footer=(author, as_text(title)))
     return file.getvalue()
 
 
@@ -95,11 +95,11 @@ class _Writer:
             formula = REFERENCE.sub(lambda found: self._reference(found, place.sheet), cell.formula)
             page.write_formula(row, column, formula, look, "#N/A" if result is None else result)
         elif cell.link:
-            page.write_url(row, column, cell.link, look, _printable(str(cell.value)))
+            page.write_url(row, column, cell.link, look, as_text(str(cell.value)))
         elif isinstance(cell.value, float):
             page.write_number(row, column, cell.value, look)
         elif cell.value:
-            page.write_string(row, column, _printable(cell.value, cell.is_whole), look)
+            page.write_string(row, column, as_text(cell.value, cell.is_whole), look)
         else:
             page.write_blank(row, column, None, look)
         for name in cell.names:
@@ -169,11 +169,11 @@ def _height(sheet: Sheet, cells: Sequence[Cell]) -> float:
     """No spreadsheet fits a row to the text of merged cells, so the lines are counted here."""
     if cells and cells[0].look is Look.TITLE:
         return _TITLE_HEIGHT
-    lines = 1
+    lines = _LINES_TO_WRITE_IN if any(cell.is_input and cell.value == "" and cell.span > 1 for cell in cells) else 1
     for column, cell in enumerate(cells):
         if wraps(cell):
             room = sum(sheet.widths[column : column + cell.span]) * _CHARACTERS_A_WIDTH.get(cell.look, 1.1)
-            lines = max(lines, math.ceil(len(_printable(str(cell.value), cell.is_whole)) / room))
+            lines = max(lines, math.ceil(len(as_text(str(cell.value), cell.is_whole)) / room))
     return min(3 + lines * _LINE_HEIGHT, _TALLEST_ROW)
 
 
@@ -181,7 +181,7 @@ def _address(place: Place, fixed: str = "") -> str:
     return address(place.row, place.column, fixed)
 
 
-def _printable(text: str, is_whole: bool = False) -> str:
+def as_text(text: str, is_whole: bool = False) -> str:
     shown = "".join(
         character if character.isprintable() else " " for character in text[: _LONGEST_CELL if is_whole else MAX_TEXT]
     )

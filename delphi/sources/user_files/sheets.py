@@ -23,6 +23,9 @@ UNCALCULATED = "=?"
 _QUOTED_LENGTH = 40
 # Longer text is prose, of which only the opening could be a title.
 _LONGEST_TEXT = 400
+# The rows that a sheet skips are given one by one, so they count toward the work. After a row is deleted, LibreOffice
+# saves a sheet that skips a million.
+_SKIPPED_ROWS_A_CELL = 20
 
 _OTHER_FORMATS = {
     OLD_EXCEL: "an old .xls workbook, or one with a password",
@@ -249,10 +252,10 @@ def cells_of(sheets: Iterable[Any], file: str, named: Callable[[str], str] = str
         sheet.reset_dimensions()  # some writers state them wrongly, which would cut the table short
         name = named(sheet.title)
         for number, row in enumerate(sheet.iter_rows()):
-            # The rows that a sheet skips are given one by one, so they count toward the work as well.
-            rows, cells = rows + bool(row), cells + max(len(row), 1)
-            check_size(file, rows, cells)
-            yield from (((name, number, column), cell) for column, cell in enumerate(row) if cell is not EMPTY_CELL)
+            if row or not number % _SKIPPED_ROWS_A_CELL:
+                rows, cells = rows + bool(row), cells + max(len(row), 1)
+                check_size(file, rows, cells)
+                yield from (((name, number, column), cell) for column, cell in enumerate(row) if cell is not EMPTY_CELL)
 
 
 def _value(cell: Any) -> tuple[str | float | date, float]:

@@ -82,11 +82,15 @@ class CallWork:
     def add_facts(self, ledger: Ledger, desk: DeskView, revalue: Revalue) -> None:
         """Once the company has been valued, or found to have no value."""
         given, file, split = self.given, self._model.file, self._split
+        places = {key: f"{file} as call.{key}" for key in ("rating", "target")} | self._inputs.call_places
         for direction in (direction for direction, word in RATINGS.items() if word is given.rating):
-            ledger.assume(DIRECTION, float(direction), f"Set in {file} as call.rating.", "override")
+            ledger.assume(DIRECTION, float(direction), f"Set in {places['rating']}.", "override")
         if split != 1:
             ledger.assume(SPLIT, split, f"The stock splits since {self._set_on}.")
-        self._warnings = [*add_target(ledger, given, file), *add_scenarios(ledger, given, file, revalue)]
+        self._warnings = [
+            *add_target(ledger, given, file, places["target"]),
+            *add_scenarios(ledger, given, file, revalue),
+        ]
         self._conditions = [
             add_condition(ledger, number, condition, self._model, self._inputs.set_on is not None)
             for number, condition in enumerate(given.conditions, 1)

@@ -30,7 +30,7 @@ _REPORTED = {
 _THEIRS = Term("analyst's twelve-month target", "per_share", "the analyst's twelve-month target of {}")
 
 
-def add_target(ledger: Ledger, call: GivenCall, file: str) -> Iterator[str]:
+def add_target(ledger: Ledger, call: GivenCall, file: str, place: str) -> Iterator[str]:
     """The analyst's or, where they gave none, their model's. It yields any warnings."""
     if "valuation.band" in ledger:
         add_model_target(ledger, "model")
@@ -41,7 +41,7 @@ def add_target(ledger: Ledger, call: GivenCall, file: str) -> Iterator[str]:
     if isinstance(call.target, Multiple):
         yield from _at_a_multiple(ledger, call.target, file)
     elif call.target is not None:
-        add_per_share(ledger, TARGET, "call.stated_target", call.target, f"{file} as call.target")
+        add_per_share(ledger, TARGET, "call.stated_target", call.target, place)
     elif "model.target" in ledger:
         ledger.compute(TARGET, total, add=["model.target"])
     else:

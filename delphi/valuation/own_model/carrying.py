@@ -33,7 +33,7 @@ def carried(inputs: OwnInputs, snapshot: Snapshot) -> OwnInputs:
     split = _split_since(inputs, snapshot)
     since = {"set_on": inputs.set_on or inputs.as_of, "split": inputs.split * split}
     later = inputs.model_copy(update={**stamp, "overrides": overrides, **(since if inputs.model else {})})
-    return without_stale_cells(later, snapshot, has_split=split != 1)
+    return without_stale_cells(later, snapshot, split)
 
 
 def _split_since(inputs: OwnInputs, snapshot: Snapshot) -> float:

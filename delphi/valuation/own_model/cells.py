@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from delphi.analysis.overrides import OVERRIDABLE
-from delphi.evidence.ledger import Override
+from delphi.evidence.ledger import Override, Overrides
 from delphi.evidence.own_call import CellEdit, Lifetime, OwnInputs
 from delphi.evidence.parts import OF_A_SEGMENT, parts_in
-from delphi.evidence.pins import PER_SHARE, pins_in
+from delphi.evidence.pins import MOVED, PER_SHARE, pins_in, unpinned
 from delphi.evidence.snapshot import Gap, Snapshot
 from delphi.grouping import grouped
 from delphi.text import listed
@@ -20,7 +20,7 @@ _OF_THE_DAY = (
     "consensus.",
 )
 # The scopes whose rates and multiples are assumptions. Their amounts, and all other figures, are of a period.
-_ASSUMED = ("dcf", "default", "equity", "driver", "market", "macro", "comps", "valuation")
+_ASSUMED = ("dcf", "default", "equity", "driver", "market", "macro", "comps", "valuation", "call")
 _PURE_NUMBERS = ("fraction", "rate", "points", "multiple", "number", "count")
 _FIRST_PASS = {
     setting.fact_ids[0]: other for setting in OVERRIDABLE.values() for other in setting.fact_ids if "default." in other
@@ -34,28 +34,31 @@ def lifetime(fact_id: str, unit: str) -> Lifetime:
     return "always" if is_assumed or OF_A_SEGMENT.fullmatch(fact_id) or pins_in([fact_id]) else "results"
 
 
-def adopt_cells(own: OwnInputs, snapshot: Snapshot) -> tuple[Snapshot, dict[str, Override]]:
+def adopt_cells(own: OwnInputs, snapshot: Snapshot, beneath: Overrides) -> tuple[Snapshot, dict[str, Override]]:
     """The snapshot with the remarks as warnings, and the overrides. A driver is set for the first pass too."""
     first_pass = {_FIRST_PASS[cell.fact]: cell for cell in own.cells if cell.fact in _FIRST_PASS and not cell.is_held}
     cells = first_pass | {cell.fact: cell for cell in own.cells}
     gaps = (Gap(topic="Workbook", reason=remark, warning=True) for remark in own.remarks)
     overrides = {fact_id: Override(cell.value, cell.place) for fact_id, cell in cells.items()}
+    if before_pins := [fact_id for fact_id in overrides if fact_id.removesuffix(".unpinned") in set(MOVED) - {fact_id}]:
+        pinned = stages.reported_facts(snapshot, beneath)  # Every pinned period may have been reported since.
+        overrides = {
+            unpinned(pinned.facts, key.removesuffix(".unpinned")): overrides.pop(key) for key in before_pins
+        } | overrides
     return snapshot.model_copy(update={"gaps": (*snapshot.gaps, *gaps)}), overrides
 
 
-def without_stale_cells(own: OwnInputs, snapshot: Snapshot, has_split: bool) -> OwnInputs:
+def without_stale_cells(own: OwnInputs, snapshot: Snapshot, split: float) -> OwnInputs:
     """For inputs that are carried to a later date. Their remarks then say which edits have lapsed, and why."""
     kept, lapsed, filed = [], [], last_filed(snapshot)
     for cell in own.cells:
         is_overtaken = filed is not None and filed > cell.as_of
         if cell.lasts == "day":
             cause = f"held only for {cell.as_of}"
-        elif cell.lasts == "results" and (is_overtaken or has_split):
+        elif cell.lasts == "results" and (is_overtaken or split != 1):
             cause = f"came before the {f'results known on {filed}' if is_overtaken else 'stock split'}"
-        elif has_split and any(pin.line in PER_SHARE for pin in pins_in([cell.fact])):
-            cause = "came before the stock split"
         elif found := _in_its_segment(cell, snapshot):
-            kept.append(found)
+            kept.append(_after_a_split(found, split))
             continue
         else:
             cause = "set a segment that the forecast no longer has"
@@ -86,3 +89,9 @@ def _in_its_segment(cell: CellEdit, snapshot: Snapshot) -> CellEdit | None:
         desk = stages.reported_facts(snapshot, dict.fromkeys((pin.fact for pin in moved), 1.0))
     ids = [f"{scope}.{driver[1]}" for scope in parts_in(desk.facts)] if driver else [pin.fact for pin in moved]
     return next((cell.model_copy(update={"fact": key}) for key in ids if desk.label(key) == cell.label), None)
+
+
+def _after_a_split(cell: CellEdit, split: float) -> CellEdit:
+    if isinstance(cell.value, float) and any(pin.line in PER_SHARE for pin in pins_in([cell.fact])):
+        return cell.model_copy(update={"value": cell.value / split})
+    return cell

@@ -1,6 +1,7 @@
 """A workbook that has come back: its changed cells as edits, and its note's figures worked out again with them."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,17 +19,19 @@ from delphi.evidence.ledger import Ledger
 from delphi.evidence.model_keys import YEARS, Approach
 from delphi.evidence.own_call import CellEdit, OwnInputs
 from delphi.evidence.own_model import ModelValue
+from delphi.evidence.pins import unpinned
 from delphi.evidence.workbook import ChangedCell, ReturnedWorkbook
 from delphi.grouping import grouped
 from delphi.text import listed
 from delphi.valuation.custom import method_formulas
 from delphi.valuation.dcf.drivers import drivers
 from delphi.valuation.methods import SHIPPED
+from delphi.valuation.own_model.call_cells import TARGET, CallEdit, call_edits, sets_the_call, with_call
 from delphi.valuation.own_model.cells import lifetime
 from delphi.valuation.stages import LEAST_SPREAD
 from engines import EngineError, value
 
-BLEND, TARGET = "valuation.value_per_share", "valuation.target"
+BLEND = "valuation.value_per_share"
 HELD = ", where it does not follow the edits"
 _RATES = ("fraction", "rate", "points")
 _REVENUE, _GROWTH = "forecast.revenue", "forecast.growth"
@@ -74,12 +77,12 @@ class EditedModel:
     def facts(self) -> Facts:
         """The published ones, each computed again by its engine. Where the workbook differs, its figure is kept."""
         facts = {key: self._set(edit) for key, edit in self.edits.items() if key not in self._published}
-        published = self._with_new_drivers(facts)
+        published = self._with_new_drivers()
         calculator, moved = Calculator(facts, self._formulas), set(facts)
         for fact_id, fact in published.items():
             found: Fact | None = fact
-            if fact_id in self.edits:
-                found = self._set(self.edits[fact_id])
+            if edit := self.edits.get(fact_id) or (fact_id == TARGET and self._own_target):
+                found = self._set(edit) if edit.value is not None else None
             elif fact.formula and fact.inputs and not moved.isdisjoint(fact.inputs):
                 found = None if calculator.knows(fact.formula) else fact
                 with suppress(EngineError, KeyError):
@@ -98,7 +101,8 @@ class EditedModel:
     def results(self) -> list[str]:
         """The ids of the figures that must be the workbook's own."""
         method = self.workbook.record.method
-        return [key for key in (method.intrinsic, BLEND, TARGET) if key in self._published] if method else []
+        ids = (method.intrinsic, BLEND, "model.target", *[TARGET] * (not self._own_target)) if method else ()
+        return [fact_id for fact_id in ids if fact_id in self._published]
 
     @property
     def inputs(self) -> OwnInputs:
@@ -114,8 +118,9 @@ class EditedModel:
             for name, given in own.overrides.items()
             if self.edits.keys().isdisjoint(overridable(name).fact_ids)
         }
-        cells = (*(cell for cell in own.cells if cell.fact not in self.edits), *self.edits.values())
-        return own.model_copy(update={"overrides": overrides, "cells": cells, "remarks": ()})
+        cells = {cell.fact: cell for cell in (*own.cells, *map(self._beneath_pins, self.edits.values()))}
+        own = own.model_copy(update={"overrides": overrides, "cells": tuple(cells.values()), "remarks": ()})
+        return with_call(own, self.workbook, self._call)
 
     def remarks(self) -> Iterator[str]:
         """On each cell that was changed and is no input."""
@@ -127,6 +132,11 @@ class EditedModel:
         ]
         if typed:
             yield f"{file} has a formula typed over at {_some(typed)}. The figure in the cell is taken as set by hand."
+        if any(re.match(r"estimate\.(q|fy)\d", fact_id) for fact_id in self.edits):
+            yield (
+                "An estimate that is typed over lasts until the next results. To keep it on its period, and have the "
+                "value follow it, give it under [estimates] in a model file."
+            )
         if (later := self.edits.get("dcf.terminal_wacc")) and later.is_held:
             yield (
                 f"The cost of capital in {file} is that of years 1 to 5. It then moves to the {later.label}, which "
@@ -142,12 +152,13 @@ class EditedModel:
             else:
                 yield (
                     f"{file} has a change at {_some(named)}, which is not taken in: such a cell is a result, repeats "
-                    "another or holds no number, and the value does not rest on it. Change the cells that it reads."
+                    "another or holds no number, and the value does not rest on it. Change the blue cells instead."
                 )
 
     def can_set(self, fact_id: str) -> bool:
         """Whether an override can stand for the figure. What follows from the valuation cannot, but for an estimate."""
-        return fact_id in self._published and (fact_id not in self._outputs or fact_id.startswith(_ESTIMATES))
+        is_result = fact_id == TARGET or (fact_id in self._outputs and not fact_id.startswith(_ESTIMATES))
+        return fact_id in self._published and not is_result
 
     def held(self, fact_id: str, figure: Value | None, lasting: bool = False) -> CellEdit:
         """A figure that is to stay as the workbook has it. With no `figure`, it is one that the workbook lacks."""
@@ -190,6 +201,21 @@ class EditedModel:
         return self.workbook.record.facts
 
     @cached_property
+    def _call(self) -> dict[str, CallEdit]:
+        return call_edits(self.workbook)
+
+    @cached_property
+    def _own_target(self) -> CellEdit | None:
+        if (edit := self._call.get("target")) is None or TARGET not in self._published:
+            return None
+        return self.held(TARGET, edit.value or self._shown(TARGET)).model_copy(update={"place": edit.place})
+
+    def _beneath_pins(self, edit: CellEdit) -> CellEdit:
+        """A new yearly path leaves the first years to the analyst's pins."""
+        is_new = edit.fact not in self._published
+        return edit.model_copy(update={"fact": unpinned(self._published, edit.fact)}) if is_new else edit
+
+    @cached_property
     def _formulas(self) -> Formulas | None:
         method = self.workbook.record.method
         return method_formulas(SHIPPED[method.name], method) if method and method.name in SHIPPED else None
@@ -207,7 +233,7 @@ class EditedModel:
     @cached_property
     def _sorted(self) -> _Sorted:
         taken, left, paths = dict[str, list[ChangedCell]](), list[ChangedCell](), self.workbook.record.paths
-        for cell in (cell for cell in self.workbook.changed if cell.written.kind != "call"):
+        for cell in (cell for cell in self.workbook.changed if not sets_the_call(cell)):
             row, _, year = cell.written.key.partition("#")
             path = paths.get(_GROWTH if row == _REVENUE else row) if year.isdigit() and 0 < int(year) <= YEARS else None
             if cell.written.kind == "input" and cell.fault and not cell.is_deleted:
@@ -289,10 +315,12 @@ class EditedModel:
         assumption = Assumption(kind="override", reason=f"Set in {edit.place}{was}.")
         return Fact(value=edit.value, unit=unit, label=label, period=fact and fact.period, assumption=assumption)
 
-    def _with_new_drivers(self, added: Facts) -> Facts:
+    def _with_new_drivers(self) -> Facts:
         """The published facts, with the DCF called on any drivers that only the edits give, such as a yearly path."""
         base = self._published.get("dcf.value_per_share")
-        if not (base and base.inputs and (added or "dcf.margin_year" in self.edits)):
+        if not (
+            base and base.inputs and (self.edits.keys() - self._published.keys() or "dcf.margin_year" in self.edits)
+        ):
             return self._published
         edited = {fact_id: self._set(edit) for fact_id, edit in self.edits.items()}
         ledger = Ledger.holding({**self._published, **edited}, "", "")
@@ -307,32 +335,30 @@ class EditedModel:
         return facts
 
     def _require_as_shown(self, facts: Facts) -> None:
+        file, left = self.workbook.file, self._sorted.left
         for fact_id in self.results:
-            label, shown = self._published[fact_id].label, self._shown(fact_id)
+            shown, result = self._shown(fact_id), "target" if fact_id.endswith("target") else "value"
             if fact_id in facts and agree(facts[fact_id].value, shown):
                 continue
-            rests_on = {*ancestry(self._published, fact_id), *(key.partition("#")[0] for key in self.workbook.shown)}
-            left = sorted(self._sorted.left, key=lambda cell: (not cell.is_deleted, _fact_of(cell) not in rests_on))
-            if left and (left[0].fault or shown is None):
-                first = next((cell for cell in left if cell.fault), left[0])
-                cause = f"cell {first.place} {first.fault or 'was typed over'}, so its {label} cannot be worked out"
-                raise BadInput(f"{self.workbook.file}, {cause}. Undo that change.")
-            if left:
+            if faulty := sorted((cell for cell in left if cell.fault), key=lambda cell: not cell.is_deleted):
+                place, fault = faulty[0].place, faulty[0].fault
+                raise BadInput(f"{file}, cell {place} {fault}, so the {result} cannot be worked out. Undo that change.")
+            if left and fact_id in facts:
                 raise BadInput(
-                    f"{self.workbook.file} has a formula typed over at {_some([cell.place for cell in left])}, which "
-                    f"no assumption can stand for, so a note could not have its {label}. Restore the formula and "
-                    "change the cells that it reads. A target of your own goes on the Summary sheet."
+                    f"{file} has a formula typed over at {_some([cell.place for cell in left])}, which no assumption "
+                    f"can stand for, so a note could not have its {result}. Restore the formula, and change the cells "
+                    "that it reads."
                 )
-            raise self.refusal(f"there is no {label}, as {self._why_none(facts, fact_id)}. Correct the figures.")
+            raise self.refusal(f"there is no {result}, as {self._why_none(facts, fact_id)}. Correct the figures.")
 
     def _why_none(self, facts: Facts, fact_id: str) -> str:
-        calculator = Calculator(facts, self._formulas)
-        for needed, fact in self._with_new_drivers({}).items():
-            if needed not in facts and fact.formula and needed in ancestry(self._published, fact_id):
-                try:
+        calculator, needed = Calculator(facts, self._formulas), set(ancestry(self._published, fact_id)) - facts.keys()
+        for key, fact in self._with_new_drivers().items():
+            try:
+                if key in needed and fact.formula:
                     calculator.run(fact.formula, fact.inputs or ())
-                except (EngineError, KeyError) as error:
-                    return f"the {fact.label} is undefined ({error})"
+            except (EngineError, KeyError) as error:
+                return f"the {fact.label} is undefined ({error})"
         return "the workbook's formulas give none that the engines repeat"
 
     def _doubts(self) -> Iterator[str]:
@@ -340,6 +366,13 @@ class EditedModel:
         rate = facts.get("dcf.terminal_wacc") or facts.get("dcf.cost_of_equity")
         if rate and (growth := facts.get("dcf.terminal_growth")) and rate.number - growth.number < LEAST_SPREAD - 1e-12:
             yield f"Terminal growth is less than a point below the {rate.label}. A note refuses this."
+        held = (key for key, fact in facts.items() if fact.assumption and HELD in fact.assumption.reason)
+        kept = [key for key in held if key not in (*self.edits, "dcf.roll_rate") and facts[key] != self._published[key]]
+        if kept:
+            yield (
+                f"On these figures the desk's rule for the {facts[kept[0]].label} differs from the formula at "
+                f"{self.workbook.places.get(kept[0]) or self.workbook.places[f'{kept[0]}#1']}. The formula's is kept."
+            )
         if method and method.built_in and not self._formulas and self.edits:
             yield f"A workbook cannot hold the code of {method.name}, so that value is as published. Make a note."
 
