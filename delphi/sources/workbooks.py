@@ -127,6 +127,8 @@ class _Workbook:
         marked = (at for at, value in self._values.items() if isinstance(value, str) and tidy(value) == MARK)
         if (mark := next(marked, None)) is None:
             raise BadInput(f"{self._file} {_NO_RECORD if 'rating' in self._names else _FOREIGN} {_WANTED}")
+        if not self._texts:
+            raise BadInput(f"{self._file} holds values only, so an edit cannot be told from a result. {_WANTED}")
         sheet, _, column = mark
         chunks = [str(value) for at, value in self._values.items() if at[::2] == (sheet, column) and at != mark]
         finders = (self._formula(at) for at in self._texts if at[::2] == (sheet, column + 1))

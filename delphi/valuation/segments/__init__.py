@@ -128,7 +128,11 @@ def _out_of_date(breakdown: Breakdown, snapshot: Snapshot, ledger: Ledger) -> st
     if snapshot.basis.revenue or (bought and bought > breakdown.end):
         return "a takeover or a sale has changed the business since the split on file"
     is_of_year = year and breakdown.period == year.label and "fy.revenue" in ledger
-    if is_of_year and abs(ledger["fy.revenue"] / breakdown.total.value - 1) > _RESTATED:
+    if (
+        is_of_year
+        and not ledger.facts["fy.revenue"].is_override
+        and abs(ledger["fy.revenue"] / breakdown.total.value - 1) > _RESTATED
+    ):
         return "the company has restated its revenue since the split on file"
     return None
 
