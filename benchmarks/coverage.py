@@ -37,6 +37,8 @@ def main() -> None:
         empty = [run_delphi(words, scratch / f"home {number}") for number in range(RUNS)]
         full = [run_delphi(words, scratch / "home 0") for _ in range(RUNS)]
     covered = json.loads(empty[0][1])["companies"]
+    if unchecked := [entry["ticker"] for entry in covered if entry["as_of"] is None]:
+        raise SystemExit(f"The notes on {', '.join(unchecked)} were not checked. Make them again.")
     print(f"{len(covered)} notes, of which {sum(bool(entry['alerts']) for entry in covered)} have an alert")
     for store, runs in (("An empty", empty), ("A full", full)):
         cost = min(cost for cost, _ in runs)
