@@ -22,9 +22,11 @@ Result = float | str | None
 
 _TEXT, _NUMBER = r'"(?:[^"]|"")*"', r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
 _ADDRESS = r"\$?[a-z]{1,3}\$?\d{1,7}"
+# Excel keeps the address of a cell whose sheet was deleted.
+_LOST = rf"#REF!(?:#REF!|{_ADDRESS}(?::{_ADDRESS})?)?"
 _TOKEN = re.compile(
     rf"(?P<text>{_TEXT})"
-    rf"|(?:(?P<sheet>'(?:[^']|'')+'|[\w.]+)!)?(?:(?P<first>{_ADDRESS})(?::(?P<last>{_ADDRESS}))?(?![\w.(])|#REF!)"
+    rf"|(?:(?P<sheet>'(?:[^']|'')+'|[\w.]+)!)?(?:(?P<first>{_ADDRESS})(?::(?P<last>{_ADDRESS}))?(?![\w.(])|{_LOST})"
     rf"|(?P<number>{_NUMBER})(?P<percent>%)?|(?P<function>[\w.]+\()|(?P<name>#NAME\?|[\w.]+)|(?P<space>\s+)",
     re.IGNORECASE,
 )

@@ -112,6 +112,11 @@ def test_a_formula_is_the_same_however_a_spreadsheet_spells_it():
     assert identity("=MAX(A1,1)") != identity("=MAX(A1,1.001)") != identity("=MIN(A1,1.001)")
 
 
+def test_a_deleted_cell_is_one_reference_that_leads_nowhere():
+    template, references = parse("=COUNT(#REF!B5,DCF!#REF!,#REF!)")
+    assert (template, [reference.first for reference in references]) == ("COUNT(_0,_1,_2)", [""] * 3)
+
+
 def _foreign(names=()):
     book, file = openpyxl.Workbook(), io.BytesIO()
     for name in names:
