@@ -46,6 +46,7 @@ bench: .venv/.has-dev
 	$(BENCH).note_process
 	$(BENCH).page
 	$(BENCH).simulation_speed
+	$(BENCH).simulation_precision
 
 bench-loop: .venv/.has-dev
 	$(BENCH).screen --data $(DATA)

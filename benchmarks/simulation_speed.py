@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from benchmarks.targets import verdict
 from engines import Correlations, Drivers, Shocks, Simulation, simulate
-from engines._sampling import BLOCK, normals
+from engines._quasi_random import normals
+from engines._sampling import BLOCK
 from engines.drivers import paths
 
 DRAWS = 1_000_000
@@ -56,8 +57,8 @@ def delphi(draws: int = DRAWS, threads: int | None = None) -> Simulation:
 
 def random_numbers() -> None:
     """The very normals that the simulation draws."""
-    for block, start in enumerate(range(0, DRAWS, BLOCK)):
-        normals(0, block, len(vars(SPREADS)), min(BLOCK, DRAWS - start))
+    for start in range(0, DRAWS, BLOCK):
+        normals(0, len(vars(SPREADS)), DRAWS, start, min(start + BLOCK, DRAWS))
 
 
 def financetoolkit() -> object:

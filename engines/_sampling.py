@@ -1,26 +1,23 @@
 """Seeded, correlated normal draws through any vectorised value function, a block at a time on every core.
 
-Each block has a random stream of its own, named by the seed and the block's number, so neither the number of threads
-nor their order changes a draw.
+A draw depends on the seed, its place and the number of draws, so neither the threads nor their order changes it.
 """
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engines import require
+from engines._quasi_random import MAX_DRIVERS, REPLICATES, Floats, aligned, correlated, normals
 from engines.arithmetic import percentile
 from engines.errors import InvalidInput
 
-Floats = NDArray[np.float64]
-
-_PERCENTILES = {"p5": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95}
+PERCENTILES = {"p5": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95}
 _BINS = 40
 _TAIL = 0.005
 _Z = 1.96
@@ -32,7 +29,7 @@ _COLLINEAR = 1e-10
 MAX_DRAWS = 10_000_000
 # Each thread holds about 8 MB, and past this many they mostly wait for the interpreter.
 MAX_THREADS = 8
-# Part of what a seed means: changing it changes the draws that saved notes hold.
+# A multiple of the replicates. Saved notes hold variance shares of one block, so it must not change.
 BLOCK = 32_000
 
 Pairs = Mapping[tuple[str, str], float]
@@ -42,7 +39,8 @@ Pairs = Mapping[tuple[str, str], float]
 class Simulation:
     """Value a share over all draws.
 
-    Each `*_error` is a standard error: how far the figure moves from seed to seed, not how wrong the model may be.
+    Each `*_error` is a standard error: how far the figure moves from seed to seed, not how wrong the model may be. It
+    is measured on 16 independent replicates, so it is itself good to about a fifth.
     `above_price` is the chance of upside, `wiped_out` the share of draws worth zero, and `held` the share in which a
     driver was held at its limit. `variance_shares`, by driver, and `unexplained` (curvature and interaction) add up to
     one; they are measured on the first 32,000 draws. The histogram spans the 0.5th to the 99.5th percentile, and
@@ -79,8 +77,11 @@ class BlockValues(NamedTuple):
     held: NDArray[np.bool_] | bool = False
 
 
+BlockWorth = Callable[[dict[str, Floats]], BlockValues]
+
+
 def sample(
-    worth: Callable[[dict[str, Floats]], BlockValues],
+    worth: BlockWorth,
     spreads: Mapping[str, float],
     *,
     price: float,
@@ -93,46 +94,61 @@ def sample(
 
     Threads call `worth`, so it must change nothing, its shocks included. A value below zero counts as zero.
     """
-    _check(spreads, price, draws, seed, threads)
-    loadings = [
-        [spread * weight for weight in row]
-        for spread, row in zip(spreads.values(), cholesky(list(spreads), correlations or {}), strict=True)
-    ]
+    check(spreads, price, draws, seed, threads)
+    with np.errstate(all="ignore"):  # an overflow is refused later, not warned of
+        loadings = aligned(
+            loadings_of(spreads, correlations or {}),
+            lambda shocks: worth(dict(zip(spreads, shocks, strict=True))).values,
+        )
+
+    def shocks(start: int, stop: int) -> dict[str, Floats]:
+        independent = normals(int(seed), len(spreads), int(draws), start, stop)
+        return dict(zip(spreads, correlated(loadings, independent), strict=True))
+
+    return simulated(worth, shocks, _replicate_errors, price, int(draws), threads)
+
+
+def simulated(
+    worth: BlockWorth,
+    shocks_between: Callable[[int, int], dict[str, Floats]],
+    errors_of: Callable[[Floats, Floats, float], dict[str, float]],
+    price: float,
+    draws: int,
+    threads: int | None,
+) -> Simulation:
+    """`errors_of` takes the values, a sorted copy and the price, and gives each `*_error`."""
     # Once it has freed an array this large, glibc keeps a block's memory for the next instead of mapping it afresh.
     np.empty(64 * BLOCK)
-    values = np.empty(int(draws))
+    values = np.empty(draws)
     shares: dict[str, float] = {}
 
     @np.errstate(all="ignore")  # an overflow is refused below, not warned of
-    def run(block: int) -> int:
-        part = values[block * BLOCK : (block + 1) * BLOCK]
-        stream = int(seed), block, len(spreads), len(part)
-        independent = _usual_normals(*stream).copy() if draws <= BLOCK else normals(*stream)
-        shocks = dict(zip(spreads, _correlate(independent, loadings), strict=True))
+    def run(start: int) -> int:
+        part = values[start : start + BLOCK]
+        shocks = shocks_between(start, start + len(part))
         outcome = worth(shocks)
         if not np.isfinite(outcome.values).all():
             raise InvalidInput("the drivers or their spreads are so large that some values overflow")
         np.maximum(outcome.values, 0.0, out=part)
-        if block == 0:
+        if start == 0:
             shares.update(_variance_shares(shocks, part))
         return int(np.count_nonzero(np.broadcast_to(outcome.held, part.shape)))
 
     with _workers(1 if draws <= BLOCK else threads) as each:
-        held = sum(each(run, range(math.ceil(draws / BLOCK))))
+        held = sum(each(run, range(0, draws, BLOCK)))
         middle = len(values) // 2
         ordered = np.partition(values, middle)
         list(each(np.ndarray.sort, (ordered[:middle], ordered[middle:])))
-    return _summarise(values, ordered, price, held, shares)
+    with np.errstate(all="ignore"):  # an overflow is refused by `checked`
+        return _summarise(values, ordered, price, held, shares, errors_of(values, ordered, price))
 
 
-def normals(seed: int, block: int, drivers: int, draws: int) -> Floats:
-    """numpy promises never to change SFC64's stream or RandomState's methods. It does not promise that of Generator."""
-    bits = np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(block,)))
-    return np.random.RandomState(bits).standard_normal((drivers, draws))
-
-
-# Every note takes one block from the same seed.
-_usual_normals = lru_cache(maxsize=1)(normals)
+def loadings_of(spreads: Mapping[str, float], correlations: Pairs) -> Floats:
+    """Each shock's weights on independent normals, a row a driver."""
+    loadings = np.zeros((len(spreads), len(spreads)))
+    for row, spread, weights in zip(loadings, spreads.values(), cholesky(list(spreads), correlations), strict=True):
+        row[: len(weights)] = [spread * weight for weight in weights]
+    return loadings
 
 
 def cholesky(names: Sequence[str], correlations: Pairs) -> list[list[float]]:
@@ -158,16 +174,6 @@ def cholesky(names: Sequence[str], correlations: Pairs) -> list[list[float]]:
     return rows
 
 
-def _correlate(draws: Floats, loadings: list[list[float]]) -> Floats:
-    """In place, from the last driver up, as each one needs the independent normals of those before it."""
-    for driver, (*shared, own) in reversed(list(enumerate(loadings))):
-        draws[driver] *= own
-        for other, weight in enumerate(shared):
-            if weight:
-                draws[driver] += weight * draws[other]
-    return draws
-
-
 @contextmanager
 def _workers(threads: int | None) -> Iterator[Callable[..., Iterator[Any]]]:
     """A `map` over that many threads, or one a core. numpy releases the interpreter's lock while it works."""
@@ -181,9 +187,10 @@ def _workers(threads: int | None) -> Iterator[Callable[..., Iterator[Any]]]:
         yield pool.map
 
 
-def _check(spreads: Mapping[str, float], price: float, draws: int, seed: int, threads: int | None) -> None:
+def check(spreads: Mapping[str, float], price: float, draws: int, seed: int, threads: int | None) -> None:
     require.positive(price=price)
     require.between(0, math.inf, **spreads)
+    require.between(1, MAX_DRIVERS, drivers=len(spreads))
     require.between(1, MAX_DRAWS, draws=draws)
     require.between(0, 2**32 - 1, seed=seed)
     if draws % 1 or seed % 1:
@@ -192,30 +199,23 @@ def _check(spreads: Mapping[str, float], price: float, draws: int, seed: int, th
         require.between(1, MAX_THREADS, threads=threads)
 
 
-@np.errstate(all="ignore")  # an overflow is refused by `checked`
 def _summarise(
-    values: Floats, ordered: Floats, price: float, held: int, variance_shares: Mapping[str, float]
+    values: Floats,
+    ordered: Floats,
+    price: float,
+    held: int,
+    variance_shares: Mapping[str, float],
+    errors: Mapping[str, float],
 ) -> Simulation:
-    """`ordered` is a sorted copy of the values, and is used up: ten million draws leave no room for a third."""
     count = len(values)
-    mean = float(ordered.mean())
-    percentiles = {name: percentile(ordered, part) for name, part in _PERCENTILES.items()}
-    errors = {f"{name}_error": _percentile_error(ordered, part) for name, part in _PERCENTILES.items()}
     worthless, up_to_price = ordered.searchsorted([0.0, price], "right").tolist()
-    above_price = (count - up_to_price) / count
     edges = np.maximum.accumulate(np.linspace(percentile(ordered, _TAIL), percentile(ordered, 1 - _TAIL), _BINS + 1))
     counts = np.diff([*ordered.searchsorted(edges[:-1]), ordered.searchsorted(edges[-1], "right")])
-
-    squares = ordered
-    squares -= mean
-    squares *= squares
     return Simulation(
-        mean=mean,
-        mean_error=math.sqrt(squares.sum() / max(count - 1, 1) / count),
-        **percentiles,
+        mean=float(ordered.mean()),
+        **{name: percentile(ordered, part) for name, part in PERCENTILES.items()},
         **errors,
-        above_price=above_price,
-        above_price_error=math.sqrt(above_price * (1 - above_price) / count),
+        above_price=(count - up_to_price) / count,
         wiped_out=worthless / count,
         held=held / count,
         variance_shares=variance_shares,
@@ -226,11 +226,27 @@ def _summarise(
     )
 
 
-def _percentile_error(ordered: Floats, part: float) -> float:
-    """√(p (1 − p) / n) / the density, with the density read off the percentile's own 95% interval of ranks."""
-    rank_error = math.sqrt(part * (1 - part) / len(ordered))
-    low, high = max(part - _Z * rank_error, 0.0), min(part + _Z * rank_error, 1.0)
-    return rank_error * (percentile(ordered, high) - percentile(ordered, low)) / (high - low)
+def _replicate_errors(values: Floats, ordered: Floats, price: float) -> dict[str, float]:
+    """The scatter of the replicates' means, and of their shares of draws up to each percentile and up to the price."""
+    levels = [*(percentile(ordered, part) for part in PERCENTILES.values()), price]
+    figures = []
+    for first in range(min(REPLICATES, len(values))):
+        replicate = np.sort(values[first::REPLICATES])
+        figures.append([replicate.mean(), *replicate.searchsorted(levels, "right") / len(replicate)])
+    mean, *ranks, above_price = (np.std(figures, axis=0) / math.sqrt(max(len(figures) - 1, 1))).tolist()
+    # Replicates may agree to the draw, yet a percentile still falls anywhere between two draws.
+    gap = 1 / len(values)
+    return {"mean_error": mean, "above_price_error": above_price} | {
+        f"{name}_error": math.hypot(rank, gap) * value_per_rank(ordered, part)
+        for (name, part), rank in zip(PERCENTILES.items(), ranks, strict=True)
+    }
+
+
+def value_per_rank(ordered: Floats, part: float) -> float:
+    """1 / the density at a percentile p, read off the ranks within 1.96 × √(p (1 − p) / n) of it."""
+    reach = _Z * math.sqrt(part * (1 - part) / len(ordered))
+    low, high = max(part - reach, 0.0), min(part + reach, 1.0)
+    return (percentile(ordered, high) - percentile(ordered, low)) / (high - low)
 
 
 def _variance_shares(shocks: Mapping[str, Floats], values: Floats) -> dict[str, float]:

@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-# The `checked` functions of the modules of this package that have been imported, by name.
+# The public `checked` functions of the modules of this package that have been imported, by name.
 FORMULAS: dict[str, Callable[..., object]] = {}
 _PLAIN = frozenset({float, int, bool, str, type(None)})
 
@@ -44,7 +44,8 @@ def checked(engine: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
             raise UndefinedValue(out_of_range)
         return result
 
-    if engine.__module__.startswith("engines.") and engine.__qualname__ == engine.__name__:
+    is_public = engine.__qualname__ == engine.__name__ and not engine.__name__.startswith("_")
+    if is_public and engine.__module__.startswith("engines."):
         FORMULAS[engine.__name__] = run
     return run
 

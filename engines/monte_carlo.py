@@ -1,4 +1,4 @@
-"""The DCF and the equity valuation over seeded random draws of their drivers."""
+"""The DCF and the equity valuation over seeded quasi-random draws of their drivers."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engines import require
-from engines._sampling import BlockValues, Floats, Simulation, sample
+from engines._quasi_random import Floats
+from engines._sampling import BlockValues, BlockWorth, Pairs, Simulation, sample
 from engines.drivers import Drivers, Shocks, base_paths, share_value
 from engines.errors import EngineError, checked
 from engines.residual_income_model import EquityDrivers, EquityShocks, Projection, equity_value
@@ -49,11 +50,17 @@ def simulate(
     No draw is dropped. One that wipes out the equity counts as zero. One that leaves the feasible range is held at its
     edge: growth at −100%, margin at 100%, the discount rate at 1%, and terminal growth a point under the discount rate
     (each of the last two no further than the base case). Each draw is weighted for failure as the point value is. It
-    uses every core unless given `threads`, which never changes the result. `price` is a share's.
+    uses every core unless given `threads`, which never changes the result. `price` is a share's. The draws are
+    quasi-random, and so not independent: take errors from the result, not from its `values`.
     >>> from engines.examples import STEADY
     >>> round(simulate(STEADY, Shocks(margin=0.01), price=100, draws=10_000, seed=1).p95)  # 100 + 1.645 × 2.78
     105
     """
+    worth, pairs = dcf_model(drivers, correlations)
+    return sample(worth, vars(spreads), price=price, draws=draws, seed=seed, correlations=pairs, threads=threads)
+
+
+def dcf_model(drivers: Drivers, correlations: Correlations) -> tuple[BlockWorth, Pairs]:
     require.between(-1, 1, **vars(correlations))
     pairs = {
         ("growth", "margin"): correlations.growth_margin,
@@ -66,7 +73,7 @@ def simulate(
         is_held = np.logical_or.reduce([feasible[name] != drawn[name] for name in feasible])
         return BlockValues(share_value(drivers, Shocks(**drawn | feasible)), is_held)
 
-    return sample(worth, vars(spreads), price=price, draws=draws, seed=seed, correlations=pairs, threads=threads)
+    return worth, pairs
 
 
 def _feasible(drivers: Drivers, drawn: dict[str, Floats]) -> dict[str, Floats]:
@@ -104,6 +111,11 @@ def simulate_equity(
     >>> round(simulate_equity(STEADY_BANK, EquityShocks(target_return=0.01), price=20).above_price, 1)
     0.5
     """
+    worth, pairs = equity_model(drivers, correlation)
+    return sample(worth, vars(spreads), price=price, draws=draws, seed=seed, correlations=pairs)
+
+
+def equity_model(drivers: EquityDrivers, correlation: float) -> tuple[BlockWorth, Pairs]:
     require.between(-1, 1, correlation=correlation)
     equity_value(drivers)
     headroom = max(drivers.cost_of_equity - drivers.terminal_growth - MIN_SPREAD, 0.0)
@@ -119,8 +131,7 @@ def simulate_equity(
         path = Projection.of(drivers, EquityShocks(**drawn | feasible))
         return BlockValues(path.value_per_share, is_held)
 
-    pairs = {("growth", "target_return"): correlation}
-    return sample(worth, vars(spreads), price=price, draws=draws, seed=seed, correlations=pairs)
+    return worth, {("growth", "target_return"): correlation}
 
 
 def simulation_of(

@@ -30,7 +30,7 @@ import engines.uncertainty
 import engines.value_at_risk
 import engines.verdict  # noqa: F401
 from delphi.evidence.fact import Facts, Formula, Value
-from engines._released import as_released
+from engines._released import SIMULATIONS, as_released
 from engines.errors import FORMULAS, UndefinedValue, is_finite
 
 Engine = Callable[..., object]
@@ -39,10 +39,10 @@ Argument = str | Sequence[str] | Mapping[str, str]
 
 _REMEMBERED = 2048
 _ON_DRIVERS = (
-    "value exit_value swing scenarios rate_grid operating_grid simulate implied_growth implied_margin "
-    "implied_discount_rate"
+    "value exit_value swing scenarios rate_grid operating_grid implied_growth implied_margin implied_discount_rate"
 )
 _RETIRED: dict[tuple[str, int], Engine] = {(name, 1): as_released(FORMULAS[name]) for name in _ON_DRIVERS.split()}
+_RETIRED |= {(name, 1): engine for name, engine in SIMULATIONS.items()}
 _KEYS = {engine: (name, 1 + sum(old == name for old, _ in _RETIRED)) for name, engine in FORMULAS.items()}
 REGISTRY: dict[tuple[str, int], Engine] = _RETIRED | {key: engine for engine, key in _KEYS.items()}
 # How `math` refuses the logarithm or the root of a negative number, before and since Python 3.14.

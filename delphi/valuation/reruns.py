@@ -8,7 +8,7 @@ from delphi.evidence.judgments import Topic
 from delphi.evidence.ledger import Ledger
 from engines import sensitivity, uncertainty
 
-DRAWS = 20_000
+DRAWS = 10_000
 SEED = 1
 PRIOR_MOVES = 10
 # The engine that measures each pair's record, its prior, and the reason for that.
@@ -126,7 +126,7 @@ def _add_axis(ledger: Ledger, axis: Axis) -> str:
 
 
 def _add_simulation(ledger: Ledger, reruns: Reruns) -> None:
-    ledger.assume("simulation.draws", DRAWS, "Enough to fix the median to about a third of a percent.")
+    ledger.assume("simulation.draws", DRAWS, "Enough to fix the median to about a tenth of a percent.")
     ledger.assume("simulation.seed", SEED, "Fixed, so that the simulation can be repeated.")
     engine, correlations = reruns.simulate
     spreads = {shock: f"spread.{topic}" for topic, shock in reruns.shocks.items()}

@@ -7,6 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from engines import Correlations, Shocks, simulate, value
+from engines._released import SIMULATIONS
 from engines.examples import STEADY
 from engines.strategies import drivers, spreads
 from tests.engines.companies import GROWING, MARGIN_POINT, seeds
@@ -31,7 +32,7 @@ def test_a_value_linear_in_one_normal_driver_is_normal():
     assert sum(result.bin_shares) == pytest.approx(0.99, abs=1e-4)
 
 
-def test_each_draw_is_the_dcf_on_the_seeds_normals():
+def test_each_draw_of_format_1_is_the_dcf_on_the_seeds_plain_normals():
     # A saved note is verified by rerunning its seed, so the order in which normals are drawn must never change.
     order = ["growth", "margin", "reinvestment", "excess_return", "terminal_growth", "discount_rate"]
     matrix = np.eye(6)
@@ -42,9 +43,18 @@ def test_each_draw_is_the_dcf_on_the_seeds_normals():
         value(company, Shocks(**{name: getattr(SPREADS, name) * z for name, z in zip(order, draw, strict=True)}))
         for draw in (np.linalg.cholesky(matrix) @ stream.standard_normal((6, 20))).T
     ]
-    result = simulate(company, SPREADS, price=100, draws=20, seed=7, correlations=LINKED)
+    result = SIMULATIONS["simulate"](company, spreads=SPREADS, price=100, draws=20, seed=7, correlations=LINKED)
     assert result.values.tolist() == pytest.approx([one.value_per_share for one in expected], rel=1e-12)
     assert result.mean == pytest.approx(sum(one.value_per_share for one in expected) / 20)
+
+
+def test_the_draws_agree_with_forty_times_as_many_plain_ones_and_are_about_as_precise():
+    terms = {"spreads": SPREADS, "price": 100, "correlations": LINKED}
+    ours, plain = vars(simulate(GROWING, **terms)), vars(SIMULATIONS["simulate"](GROWING, draws=400_000, **terms))
+    for name in ("mean", "p5", "p25", "median", "p75", "p95", "above_price"):
+        errors = ours[f"{name}_error"], plain[f"{name}_error"]
+        assert ours[name] == pytest.approx(plain[name], abs=3 * np.hypot(*errors))
+        assert errors[0] < 2.5 * errors[1]
 
 
 def test_the_number_of_threads_changes_nothing():

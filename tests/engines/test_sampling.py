@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from engines import InvalidInput
-from engines._sampling import BLOCK, BlockValues, cholesky, normals, sample
+from engines._quasi_random import REPLICATES, aligned, normal_quantiles, normals
+from engines._sampling import BLOCK, BlockValues, cholesky, sample
 
 NORMAL = NormalDist()
 PERCENTILES = {"p5": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95}
@@ -21,15 +22,47 @@ def run(formula, spreads, price=100, draws=BLOCK, seed=0, **options):
 def test_the_random_stream_is_the_one_that_saved_notes_were_drawn_from():
     # Recorded under numpy 2.4.6. If this fails, no saved simulation verifies.
     assert BLOCK == 32_000
-    assert normals(1, 0, 2, 2).ravel() == pytest.approx(
-        [-0.47659491569207274, 1.941361806624998, 0.6040692753866167, -1.1635067132884518], rel=1e-13
+    assert normals(1, 2, 100, 16, 18).ravel() == pytest.approx(
+        [0.16886510248228806, 1.5852772936405095, -1.9541116773944867, -0.35806476173444385], rel=1e-13
     )
-    assert normals(1, 3, 6, BLOCK)[-1, -1] == pytest.approx(-0.4321148991523386, rel=1e-13)
+    drawn = run(lambda a, b, c: 100 * np.exp(a + b * (1 + a)) + c, {"a": 0.3, "b": 0.2, "c": 9}, draws=BLOCK + 5)
+    assert drawn.values[[0, -1]] == pytest.approx([91.06874184981145, 80.45524811895655], rel=1e-11)
 
 
-def test_each_block_takes_its_own_stream():
-    values = run(lambda a: 100 + a, {"a": 1}, draws=BLOCK + 5, seed=9).values
-    assert values[BLOCK:] == pytest.approx(100 + normals(9, 1, 1, 5)[0])
+def test_the_normal_quantiles_are_the_standard_librarys():
+    parts = np.concatenate([np.linspace(0, 1, 20_001)[1:-1], [1e-15, 1 - 1e-15]])
+    assert np.abs(normal_quantiles(parts) - [*map(NORMAL.inv_cdf, parts)]).max() < 1.5e-4
+    assert -9 < normal_quantiles(np.zeros(1))[0] < -8
+
+
+@pytest.mark.parametrize("size", [1, 2, 30, 2500])
+def test_each_replicate_has_one_draw_in_each_equal_slice_of_the_first_axis(size):
+    draws = size * REPLICATES
+    first = np.concatenate([normals(3, 2, draws, at, min(at + BLOCK, draws))[0] for at in range(0, draws, BLOCK)])
+    parts = np.sort([*map(NORMAL.cdf, first[5::REPLICATES])])
+    assert np.diff(parts) == pytest.approx(1 / size, abs=5e-6)
+
+
+def test_the_first_draws_alone_are_a_fair_sample():
+    first = run(lambda a: 100 + a, {"a": 1}).values[:500]
+    assert (first.mean(), first.std()) == pytest.approx((100, 1), abs=0.05)
+
+
+@pytest.mark.parametrize("weights", [(3, 4, 0), (-1, 0, 0), (0, 0, 0)])
+def test_turning_keeps_the_covariance_and_puts_all_of_a_straight_value_on_the_first_axis(weights):
+    loadings = np.array([[1, 0, 0], [0.6, 0.8, 0], [0, 0, 2]])
+    turned = aligned(loadings, lambda shocks: 100 + weights @ shocks)
+    assert turned @ turned.T == pytest.approx(loadings @ loadings.T)
+    assert (weights @ turned)[1:] == pytest.approx(0, abs=1e-12)
+
+
+@pytest.mark.parametrize("formula", [lambda a, b, c: 100 + a + 2 * b, lambda a, b, c: 100 + a * a + b * c])
+def test_rounding_as_another_processor_might_do_it_turns_no_axis(formula):
+    def rounded(a, b, c):
+        return formula(a, b, c) * (1 + 4e-16 * np.sin(1e3 * a + 2e3 * b + 3e3 * c))
+
+    spreads = {"a": 1, "b": 2, "c": 3}
+    assert run(rounded, spreads, draws=99).values == pytest.approx(run(formula, spreads, draws=99).values, rel=1e-12)
 
 
 def test_the_shocks_have_the_spreads_and_correlations_asked_for():
@@ -68,22 +101,39 @@ def test_the_summary_is_numpys():
     )
     assert result.bin_shares == pytest.approx(np.histogram(values, result.bin_edges)[0] / 1001)
     assert (result.above_price, result.wiped_out) == ((values > 100).mean(), (values == 0).mean())
-    assert result.mean_error == pytest.approx(values.std(ddof=1) / math.sqrt(1001))
+    means = [values[first::16].mean() for first in range(16)]
+    assert result.mean_error == pytest.approx(np.std(means, ddof=1) / 4)
 
 
-def test_the_standard_errors_of_a_normal_value_are_the_textbooks():
-    draws = 400_000
-    result = run(lambda a: 100 + a, {"a": 10}, draws=draws)
-    for name, part in PERCENTILES.items():
-        expected = 10 * math.sqrt(part * (1 - part) / draws) / NORMAL.pdf(NORMAL.inv_cdf(part))
-        assert getattr(result, f"{name}_error") == pytest.approx(expected, rel=0.12)
+def lognormal(a, b, c):
+    return 100 * np.exp(a + b - c)
 
 
-def test_each_standard_error_is_the_scatter_over_seeds_of_a_skewed_value():
-    results = [run(lambda a: 100 * np.exp(a), {"a": 0.5}, price=120, draws=2000, seed=seed) for seed in range(400)]
-    for name in (*PERCENTILES, "mean", "above_price"):
-        scatter = np.std([getattr(result, name) for result in results])
-        assert np.mean([getattr(result, f"{name}_error") for result in results]) == pytest.approx(scatter, rel=0.1)
+def chi_squared(a, b, c):
+    """With two degrees of freedom, so exponential. It has no slope to turn to."""
+    return 100 * (a * a + b * b) / 0.09
+
+
+@pytest.mark.parametrize(
+    ("formula", "quantile", "mean"),
+    [
+        (lognormal, lambda part: 100 * math.exp(0.27**0.5 * NORMAL.inv_cdf(part)), 100 * math.exp(0.27 / 2)),
+        (chi_squared, lambda part: -200 * math.log(1 - part), 200),
+    ],
+)
+def test_each_stated_error_is_the_real_distance_from_the_closed_form(formula, quantile, mean):
+    truth = {name: quantile(part) for name, part in PERCENTILES.items()} | {"mean": mean, "above_price": 1 - 0.6137}
+    spreads = dict.fromkeys("abc", 0.3)
+    results = [vars(run(formula, spreads, price=quantile(0.6137), draws=3001, seed=seed)) for seed in range(150)]
+    for name, true in truth.items():
+        real = math.hypot(*(result[name] - true for result in results))
+        assert math.hypot(*(result[f"{name}_error"] for result in results)) == pytest.approx(real, rel=0.25), name
+
+
+def test_a_percentile_on_which_the_replicates_all_agree_still_has_the_error_of_one_draw():
+    # Each replicate has exactly 50 of its 100 draws under the median.
+    result = run(lambda a: 100 + a, {"a": 1}, draws=1600)
+    assert result.median_error == pytest.approx(1 / 1600 / NORMAL.pdf(0), rel=0.2)
 
 
 def test_independent_drivers_of_a_sum_share_its_variance_as_their_own_variances():
