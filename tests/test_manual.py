@@ -47,7 +47,7 @@ def test_every_public_name_is_documented(package):
     assert [name for name in package.__all__ if not re.search(rf"[`.]{name}[`(]", api)] == []
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda path: path.name)
 def test_every_command_flag_and_make_target_that_a_page_names_exists(path):
     text = page(path)
     for name, rest in re.findall(r"(?:^|`|&& )delphi ([a-z]+)([^`#\n]*)", text, re.MULTILINE):
@@ -58,7 +58,7 @@ def test_every_command_flag_and_make_target_that_a_page_names_exists(path):
     assert set(re.findall(r"(?:^|`)make ([\w-]+)", text, re.MULTILINE)) <= targets
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page(path)):
         target = path.parent / name if name else path
