@@ -7,6 +7,10 @@ are the same on every run.
 
 A valuation refuses by raising an `EngineError`, and such inputs are passed over. Any other exception breaks the law.
 
+A check tries 100 `examples` by default, and values within 1e-9 count as equal. A list of fields moves together. `step`
+is 0.01 by default, so give a larger one for an amount of money. If every draw is refused, the check raises
+`InvalidInput`.
+
 >>> from dataclasses import dataclass
 >>> from hypothesis import strategies as st
 >>> @dataclass(frozen=True)

@@ -3,6 +3,13 @@
 Each record has a strategy that can be used as it is, or called to pin fields to values or narrow them to strategies.
 `arguments` draws a whole call of any public engine.
 
+The other fields fit around one that is given: `drivers(terminal_growth=0.2)` draws a terminal WACC above 20%. Options
+such as `tax_losses` keep their defaults unless they are named.
+
+`drivers` and `equity_drivers` draw a plausible company. `shocks` and `equity_shocks` move either way, by little enough
+to leave it a value. `spreads`, `equity_spreads` and `correlations` are a simulation's. `years`, `terminals`, `failures`
+and `accounts` draw the records of those names.
+
 >>> from hypothesis import given, strategies as st
 >>> from engines import value
 >>> @given(drivers(net_debt=0, wacc=st.floats(0.08, 0.10)))

@@ -143,7 +143,10 @@ class Desk(DeskMachine):
 
     @property
     def rating(self) -> Rating | None:
-        """None before RESEARCH. From SYNTHESIS on, it is NOT RATED if the debate has left too little conviction."""
+        """None before RESEARCH. From SYNTHESIS on, it is NOT RATED if the debate has left too little conviction.
+
+        An analyst's own call is never withheld, and its targets are there from RESEARCH on.
+        """
         return self._workpapers.rating if State.RESEARCH in self._workpapers.progress.visited else None
 
     @property
@@ -461,6 +464,9 @@ def research(ticker: Subject, *, progress: OnState | None = None, **options: Unp
 @public
 def estimate(ticker: Subject, **options: Unpack[DeskOptions]) -> Usage:
     """The calls, tokens and cost that `research` would take for `ticker`, before re-asks. No model is called.
+
+    It writes and counts the real prompts while the rules answer them, and counts every round of tools that is allowed.
+    It needs no key. A model's thinking is extra.
 
     >>> estimate("NVDA", model="openai/gpt-5.4-mini").calls
     12

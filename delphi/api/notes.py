@@ -171,6 +171,9 @@ AuditRule = Callable[[Note], Iterable[Finding]]
 class OwnValue(ModelValue, BaseResult):
     """What `value` gives: `value_per_share`, `warnings`, and `facts` by id. It prints as the forecast and the bridge.
 
+    Of a workbook, `edits` are the cells that were changed. Its `value_per_share` is the intrinsic value, and the blend
+    and the target are in `facts`.
+
     >>> import delphi
     >>> delphi.value("examples/amazon.toml").tables()["facts"].loc["dcf.value_per_share", "lineage"]
     'computed'

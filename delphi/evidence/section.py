@@ -105,8 +105,8 @@ class Section(_UserMade):
     - `title`: its heading.
     - `paragraphs`: plain text, in which `{fact.id}` prints a figure with its lineage.
     - `tables`: `FactTable`s, which follow the paragraphs.
-    - `after`: the built-in section that it follows: overview, financials, valuation, sensitivity, peers, quality,
-      sentiment, macro, analysts, debate, risks, audit, coverage or sources.
+    - `after`: the built-in section that it follows: desk, overview, financials, valuation, sensitivity, peers, quality,
+      sentiment, macro, analysts, debate, risks, changes, history, audit, coverage or sources.
 
     >>> import delphi
     >>> size = Section("Size", ["Sales were {fy.revenue}."], after="overview")

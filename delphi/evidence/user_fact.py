@@ -29,6 +29,12 @@ class UserFact:
     - `inputs`: fact ids, Delphi's or your own. The fact is computed as soon as they all exist.
     - `wording`: the formula in words, which the note stores. By default, the first paragraph of the docstring.
 
+    `money` is in the accounts' currency, and `quoted_money` and `per_share` are in the quote's. A fact that rests on
+    the value exists once RESEARCH is done, so the analysts can cite it only in their rebuttals. One that lacks an input
+    or a result is in `note.absent`, with the reason. Other exceptions of yours pass through.
+
+    Without `verify(facts=...)`, only the checksum covers its value, so no figure of Delphi's may come from it.
+
     >>> import delphi
     >>> inputs = ["fy.net_income", "fy.revenue"]
     >>> margin = UserFact("house.margin", "net margin", "fraction", lambda income, sales: income / sales, inputs)

@@ -55,6 +55,12 @@ class Vendor(Protocol):
     - `peers(ticker)`: the tickers of companies that the vendor also has.
     - `documents(ticker)`: dicts with `title`, `known_on` and `text`, which may be HTML.
 
+    Give no trailing years. None and NaN mean missing. Only the latest 20 documents are read, and `index_prices` serves
+    only a share quoted in dollars. Closes that are already adjusted for splits are restored, if `splits` lists one of
+    at least 6 for 5 among them.
+
+    A reply holds at most 50,000 items. One that breaks these rules raises `BadInput`, naming the call and the field.
+
     >>> import delphi
     >>> class Ledgers:
     ...     name = "Ledgers Ltd"

@@ -1,4 +1,9 @@
-"""An auditor that runs an entailment model on this machine. It reads only sentences, and leaves doubts as opinion."""
+"""An auditor that runs an entailment model on this machine. It reads only sentences, and leaves doubts as opinion.
+
+A sentence is checked if its best-matching source sentences entail it with a probability of 0.9 or more, and
+`evidence.matching` allows the mark. It is struck, with its claim, if they are on the same subject and contradict it
+with a probability of 0.99 or more. A hedged sentence, a forecast, and one that rests on a figure are never struck.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

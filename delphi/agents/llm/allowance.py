@@ -2,6 +2,9 @@
 
 A cached reply counts as much as a bought one, and shares are fixed before a stage's agents start. So a rerun, a
 resumed desk and agents at work side by side all make the same requests.
+
+Room is kept for every first draft. What the note cannot do without is sent regardless: a first draft, or a new try
+after a reply that was unreadable, cut short or too long for the context.
 """
 
 import math

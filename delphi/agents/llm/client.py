@@ -1,4 +1,14 @@
-"""One question put to one model through instructor: cached, metered, held to the budget, and asked again if faulty."""
+"""One question put to one model through instructor: cached, metered, held to the budget, and asked again if faulty.
+
+A reply's limit counts its thinking, and starts at 8,000 tokens, or a fifth of the context if that is less. A limit that
+thinking has raised is kept for the rest of the run. A reply that is cut short otherwise, or at the highest limit, is
+asked for once more, shorter. A timeout grows in proportion to a limit above 8,000 tokens.
+
+A prompt that overflows is cut for a context of 16,384 tokens, halving down to 2,048. A 400 or 422 that names no other
+cause, such as Gemini's "invalid argument" for a large schema, moves on to the provider's next way of asking.
+
+The budget takes a call's input at a quarter above the estimate, or more if the service has counted more.
+"""
 
 import json
 import logging

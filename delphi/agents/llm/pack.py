@@ -1,4 +1,9 @@
-"""The evidence that one prompt holds: facts and excerpts, most useful first, cut to a number of tokens."""
+"""The evidence that one prompt holds: facts and excerpts, most useful first, cut to a number of tokens.
+
+Sentences that give a figure or a cause come first, and cross-references, definitions and tables are left out. The
+Director's questions and the Adversary's objections become searches too. Outside text is set in tags, with the brackets
+replaced that could close one or pass for a reference.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import filter as matching

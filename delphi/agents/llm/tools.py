@@ -2,6 +2,14 @@
 
 Every tool is a look-up in the company's own passages and facts, which are already in memory. None opens a file or an
 address, and none changes the desk's ledger.
+
+`search` gives the best sentences of three passages, and a list of their tables. `read` gives a passage's sentences and
+tables. `table` gives up to 24 rows and 5 columns, and each cell is then a fact that a claim or a scenario can name.
+`fact` takes an id, or the words of a label. A rerun needs the company to have been valued.
+
+Fundamentals has up to three rounds before its view and one before its rebuttals, and the Adversary three before its
+objections. The rounds end when one asks for nothing new. Requests are ordinary JSON replies, so they work with every
+provider and pass through the cache and the budget. The trail omits any quantity that the model wrote.
 """
 
 import re

@@ -101,6 +101,16 @@ class ValuationMethod(Protocol):
     - `takes_arrays`, which may be left out: True lets the simulation pass its draws as numpy arrays, all at once.
     - `blend_peers`, which may be left out: False gives the peers' multiple no weight.
 
+    Your own exceptions pass through. The company is not rated if `value` has no result within one spread of the base
+    case. A simulated draw with no value is moved toward the base case, and counted in `simulation.held`.
+
+    The simulation draws the drivers independently, and calls `value` for each draw, in the valuation and again in the
+    audit. With `takes_arrays`, give NaN for a draw with no value.
+
+    `diff` shows which drivers moved, and does not split the change among them. The workbook holds the value and the
+    reruns as numbers, without the grid. Read back, it needs `method=` again: `delphi.value` gives only the published
+    intrinsic value, with a warning.
+
     >>> import delphi
     >>> class EarningsPower:
     ...     name = "earnings power"
