@@ -294,7 +294,7 @@ class Desk(DeskMachine):
         workpapers = self._workpapers
         if State.AUDIT in workpapers.progress.visited:
             raise BadInput("The note has gone to its audit. File an objection by SYNTHESIS at the latest.")
-        topics = [known for known in Topic if known not in (Topic.UNEXPLAINED_PRICE, Topic.UNTESTED)]
+        topics = [known for known in Topic if known.may_be_argued]
         topic, severity = _chosen(topic, topics, "topic"), _chosen(severity, list(Severity), "severity")
         try:
             cited = dict.fromkeys(fact_id for reference in references(text) for fact_id in reference.needs)

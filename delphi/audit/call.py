@@ -79,6 +79,10 @@ def _debate_faults(note: NoteData) -> Iterator[tuple[str, str]]:
     for filed in verdicts.filed_by_code(note.facts):
         if (filed.topic, filed.rerun) not in heard:
             yield "objections", f"the {filed.topic} objection must be filed, and is not"
+    if note.call or IN_FORCE in note.facts or any(objection.topic.is_on_own_view for objection in note.objections):
+        from delphi.audit.own_call import own_objection_faults
+
+        yield from own_objection_faults(note)
     settled = scoring.settle(note.objections)
     if len(settled) != len(note.objections):
         yield "objections", "a case is charged as untested when the Adversary leaves a rerun unargued, and only then"

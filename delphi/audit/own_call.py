@@ -11,6 +11,7 @@ from delphi.evidence.typed_figures import TypedFigure, reading_of
 from delphi.sources.call_table import read_call
 from delphi.sources.own_inputs import model_in
 from delphi.valuation.call import RATINGS
+from delphi.valuation.own_call.objections import own_objections
 
 
 def own_call_faults(note: NoteData, call: OwnCall) -> Iterator[tuple[str, str]]:
@@ -33,7 +34,11 @@ def own_call_faults(note: NoteData, call: OwnCall) -> Iterator[tuple[str, str]]:
         yield "valuation.target", "it is not the one that the analyst gave"
     if tuple(paragraph.text for paragraph in call.thesis) != given.thesis:
         yield "call.thesis", "it is not what the analyst wrote"
-    for text in call.texts:
+    answers = [objection.own_answer for objection in note.objections if objection.own_answer]
+    kept = [text.text for text in (*answers, *(answer.text for answer in call.unheard))]
+    if sorted(kept) != sorted(answer.text for answer in given.answers):
+        yield "call", "its answers are not those that the analyst wrote"
+    for text in (*call.texts, *answers):
         if text.reading != reading_of(text.text, facts):
             yield "call", "the reading of its text is not what its references give"
         for figure in text.figures:
@@ -42,3 +47,16 @@ def own_call_faults(note: NoteData, call: OwnCall) -> Iterator[tuple[str, str]]:
                 typed = TypedFigure.read(words)
                 if typed is None or not typed.agrees_with(facts[figure.fact]):
                     yield "call", f"a figure in its text is shown as {figure.fact}, which it is not"
+
+
+def own_objection_faults(note: NoteData) -> Iterator[tuple[str, str]]:
+    filed, heard = (
+        [
+            (objection.id, objection.severity, objection.argument and objection.argument.citations)
+            for objection in objections
+            if objection.topic.is_on_own_view
+        ]
+        for objections in (own_objections(note.facts), note.objections)
+    )
+    if filed != heard:
+        yield "objections", "those on the analyst's view are not the ones that its facts give"

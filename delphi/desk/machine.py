@@ -201,12 +201,14 @@ class DeskMachine:
         weighed = tuple(entry for entry in workpapers.scoring().settle(filed) if entry.topic is not Topic.UNTESTED)
         arguments = self._team.ask(ADVERSARY, "challenge", replace(workpapers.brief(), objections=weighed))
         self._keep_trail()
-        workpapers.update(objections=verdicts.with_arguments(filed, (*arguments, *workpapers.progress.objected)))
+        argued = verdicts.with_arguments(filed, (*arguments, *workpapers.progress.objected))
+        workpapers.update(objections=workpapers.with_own_view(argued))
 
     def _rebuttal(self) -> None:
         """An analyst that the user added may answer what the one challenged does not."""
         workpapers = self._workpapers
-        challenged = {objection.id: objection.challenged for objection in workpapers.record.objections}
+        desks = (objection for objection in workpapers.record.objections if not objection.topic.is_on_own_view)
+        challenged = {objection.id: objection.challenged for objection in desks}
         added = [name for name in self._team.weights if not isinstance(name, Role)]
         answered = self._team.ask_each(dict.fromkeys([*challenged.values(), *added]), "rebut", workpapers.brief())
         self._keep_trail()
@@ -214,7 +216,7 @@ class DeskMachine:
             rebuttal.objection: {"rebuttal": rebuttal.claim, "counter": rebuttal.scenario}
             for role, rebuttals in reversed(answered.items())
             for rebuttal in rebuttals
-            if role in added or role == challenged.get(rebuttal.objection)
+            if rebuttal.objection in challenged and role in (*added, challenged[rebuttal.objection])
         }
         workpapers.update(objections=_amended(workpapers.record.objections, changes))
 

@@ -16,6 +16,7 @@ from delphi.valuation import stages
 from delphi.valuation.call import add_value
 from delphi.valuation.custom.definition import ValuationMethod
 from delphi.valuation.own_call import DeskView, add_desk_view
+from delphi.valuation.own_call.departures import add_departures
 
 
 class OtherViews:
@@ -35,6 +36,7 @@ class OtherViews:
             call.add_facts(self._workpapers.ledger, desk, self._revalued)
         else:
             add_desk_view(self._workpapers.ledger, desk)
+        add_departures(self._workpapers.ledger, desk.facts, self._workpapers.method.intrinsic)
 
     def _desk_view(self) -> DeskView:
         """A price that was set by hand is no view of the company, so the desk takes it too."""

@@ -18,7 +18,7 @@ from delphi.evidence.ledger import Ledger, Override
 from delphi.evidence.method import MethodRecord
 from delphi.evidence.note import DISCLAIMER, OWN_DISCLAIMER, NoteData, State, Step
 from delphi.evidence.own_call import OwnInputs
-from delphi.evidence.pins import pins_in
+from delphi.evidence.pins import IN_FORCE, pins_in
 from delphi.evidence.profile import Profile
 from delphi.evidence.references import Evidence, Fault, read_out
 from delphi.evidence.report import AuditReport, PeerEntry
@@ -147,6 +147,16 @@ class Workpapers:
     def stress(self) -> None:
         add_stresses(self.ledger, self.method)
 
+    def with_own_view(self, objections: Sequence[Objection]) -> tuple[Objection, ...]:
+        """These, after the objections to the analyst's own view if there is one, and with the analyst's answers."""
+        if not self.own_call and IN_FORCE not in self.ledger:
+            return tuple(objections)
+        from delphi.valuation.own_call.objections import own_objections, with_answers
+
+        answers = self.own_call.given.answers if self.own_call else ()
+        self.take_in(cited for answer in answers for cited in answer.cites)
+        return with_answers((*own_objections(self.ledger.facts), *objections), answers, self.evidence)
+
     def close_debate(self) -> None:
         if rating(self.ledger.facts) is not Rating.NOT_RATED:
             self._in_the_cases = self._argued_scenarios()
@@ -272,7 +282,7 @@ class Workpapers:
         cited = {cited for _, claim in claims_in(record) for cited in claim.rests_on}
         cited.update(*(comparison.passages for comparison in snapshot.changes))
         cited.update(passage_id for call in self.progress.trail for passage_id in call.opened)
-        call = self.own_call.record(evidence) if self.own_call else None
+        call = self.own_call.record(evidence, record.objections) if self.own_call else None
         return NoteData(
             ticker=snapshot.company.ticker,
             as_of=snapshot.as_of,
@@ -296,7 +306,7 @@ class Workpapers:
             trail=self.progress.trail,
             usage=usage,
             gaps=(
-                *(self.own_call.gaps(call, facts, self.not_rated_reason) if self.own_call and call else ()),
+                *(self.own_call.gaps(call, evidence, self.not_rated_reason) if self.own_call and call else ()),
                 *self._method_gaps,
                 *open_gaps(snapshot, self.ledger),
                 *self._unused_overrides(),

@@ -7,6 +7,7 @@ from pydantic import Field
 from delphi.evidence.claim import Claim
 from delphi.evidence.frozen import Frozen
 from delphi.evidence.judgments import AnalystName, Scenario, Severity, Topic, Verdict
+from delphi.evidence.own_text import OwnText
 from delphi.evidence.references import Evidence, Fault
 from delphi.evidence.wording.subjects import answer_faults
 
@@ -23,7 +24,8 @@ class Objection(Frozen):
 
     `rerun` is the id of the stressed value, and `flips` says whether that value would change the rating. `weight` is
     the points at stake and `cost` the points lost: all if standing, half if mitigated, none if refuted. `scenario` is
-    what the Adversary had rerun, and `counter` what the rebuttal had.
+    what the Adversary had rerun, and `counter` what the rebuttal had. `own_answer` is the analyst's, from their model
+    file, and `own_evidence` shows what it cites.
     """
 
     id: str
@@ -37,6 +39,8 @@ class Objection(Frozen):
     rebuttal: Claim | None = None
     counter: Scenario | None = Field(default=None, exclude_if=lambda scenario: scenario is None)
     answer: Claim | None = None
+    own_answer: OwnText | None = None
+    own_evidence: Claim | None = None
     conceded: Verdict = Verdict.STANDING
     weight: float = 0.0
     verdict: Verdict = Verdict.STANDING

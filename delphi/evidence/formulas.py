@@ -14,6 +14,7 @@ from typing import Any, get_args, get_type_hints
 import engines.arithmetic
 import engines.backtest
 import engines.base_rates
+import engines.departures
 import engines.estimates
 import engines.forecast
 import engines.guidance

@@ -137,6 +137,24 @@ class Topic(StrEnum):
     DILUTION = "dilution"
     FILING_RISK = "filing_risk"
 
+    OWN_TARGET = "own.target"
+    OWN_ASSUMPTION = "own.assumption"
+    OWN_GUIDANCE = "own.guidance"
+    OWN_CONSENSUS = "own.consensus"
+    OWN_GROWTH = "own.growth"
+    OWN_MARGIN = "own.margin"
+    OWN_RECORD = "own.record"
+
+    @property
+    def is_on_own_view(self) -> bool:
+        """Whether it is against an analyst's own view, which only they can defend."""
+        return self.startswith("own.")
+
+    @property
+    def may_be_argued(self) -> bool:
+        """Whether an agent or a person may file it. Only code files the others."""
+        return self not in (Topic.UNEXPLAINED_PRICE, Topic.UNTESTED) and not self.is_on_own_view
+
 
 class Plan(Frozen):
     """The Director's brief to the desk. `peers` are tickers out of those on file."""

@@ -8,6 +8,7 @@ from pydantic import Field, JsonValue
 from delphi.evidence.debate import Rating
 from delphi.evidence.fact import Value
 from delphi.evidence.frozen import Frozen
+from delphi.evidence.own_text import OwnText
 
 Lifetime = Literal["day", "results", "always"]
 DESK = "desk."
@@ -16,28 +17,7 @@ DIRECTION = "call.direction"
 
 def is_of_the_call(fact_id: str) -> bool:
     """Whether it belongs to the analyst's call or to the desk's view beside it, and so not to the model."""
-    return fact_id == "valuation.target" or fact_id.startswith(("call.", DESK))
-
-
-class TextFigure(Frozen):
-    """A figure in the analyst's text, from `start` to `end`: one that they typed, or a `{fact.id}`.
-
-    With a `fact` it is that fact. Without, it is the analyst's own, and `differs_from` is the ledger's figure for what
-    it is said to be, if there is one.
-    """
-
-    start: int
-    end: int
-    fact: str | None = None
-    differs_from: str | None = None
-
-
-class OwnText(Frozen):
-    """The analyst's words as they gave them. `reading` has each `{fact.id}` written out."""
-
-    text: str
-    reading: str
-    figures: tuple[TextFigure, ...] = ()
+    return fact_id == "valuation.target" or fact_id.startswith(("call.", "departure.", DESK))
 
 
 class OwnScenario(Frozen):
@@ -65,6 +45,13 @@ class OwnCondition(Frozen):
     met: bool | None = None
 
 
+class UnheardAnswer(Frozen):
+    """The analyst's answer to an objection that this note does not raise."""
+
+    objection: str
+    text: OwnText
+
+
 class OwnCall(Frozen):
     """The analyst's view. `rating` is None where they left it to their model, whose own rating is `model_rating`.
 
@@ -80,10 +67,15 @@ class OwnCall(Frozen):
     thesis: tuple[OwnText, ...] = ()
     scenarios: tuple[OwnScenario, ...] = ()
     conditions: tuple[OwnCondition, ...] = ()
+    unheard: tuple[UnheardAnswer, ...] = ()
 
     @property
     def texts(self) -> tuple[OwnText, ...]:
-        parts: tuple[OwnScenario | OwnCondition, ...] = (*self.scenarios, *self.conditions)
+        parts: tuple[OwnScenario | OwnCondition | UnheardAnswer, ...] = (
+            *self.scenarios,
+            *self.conditions,
+            *self.unheard,
+        )
         return (*self.thesis, *(part.text for part in parts if part.text))
 
 

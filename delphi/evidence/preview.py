@@ -6,7 +6,7 @@ from typing import Literal
 from delphi.evidence.claim import Claim
 from delphi.evidence.debate import Rating
 from delphi.evidence.frozen import Frozen
-from delphi.evidence.own_call import OwnText
+from delphi.evidence.own_text import OwnText
 from delphi.evidence.report import Document
 from delphi.evidence.update import Byline, CheckedCondition, Comparison, Move, Trigger
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from delphi.evidence.fact import Fact, Facts
 from delphi.evidence.figures import write, written
-from delphi.evidence.own_call import OwnText, TextFigure
+from delphi.evidence.own_text import OwnText, TextFigure
 from delphi.evidence.references import Evidence
 
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "mn": 1e6, "mm": 1e6, "million": 1e6}

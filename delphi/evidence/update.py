@@ -6,7 +6,7 @@ from typing import Literal
 from delphi.evidence.claim import Claim
 from delphi.evidence.debate import Rating
 from delphi.evidence.frozen import Frozen
-from delphi.evidence.own_call import OwnText
+from delphi.evidence.own_text import OwnText
 
 Basis = Literal["year_before", "trailing", "previous", "old_estimate", "ours", "desk", "consensus", "guidance"]
 Side = Literal["above", "below", "in line"]

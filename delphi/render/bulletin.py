@@ -8,7 +8,7 @@ from typing import NamedTuple
 from delphi.evidence.claim import Claim
 from delphi.evidence.figures import with_sign, write, write_beside
 from delphi.evidence.note import DISCLAIMER, OWN_DISCLAIMER
-from delphi.evidence.own_call import OwnText
+from delphi.evidence.own_text import OwnText
 from delphi.evidence.update import Basis, Benchmark, Byline, CheckedCondition, Comparison
 from delphi.grouping import grouped
 from delphi.render.authorship import journal_key

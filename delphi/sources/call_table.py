@@ -15,6 +15,7 @@ from delphi.evidence.own_model import OwnModel
 from delphi.sources.model_files import Refused, day, number, plain, quoted
 
 MOST_PARAGRAPHS, MOST_SCENARIOS, MOST_CONDITIONS = 50, 8, 20
+MOST_ANSWERS, MOST_CITED = 20, 8
 # A paragraph must fit one cell of a workbook.
 LONGEST_THESIS, LONGEST_TEXT, LONGEST_NAME = 60_000, 30_000, 200
 
@@ -73,6 +74,14 @@ class GivenCondition(NamedTuple):
     period: str | None = None
 
 
+class GivenAnswer(NamedTuple):
+    """`objection` is one's id or its topic. `cites` are ids of facts, or of sentences, like `risks-3#2`."""
+
+    objection: str
+    text: str
+    cites: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class GivenCall:
     analyst: str | None
@@ -83,6 +92,7 @@ class GivenCall:
     thesis: tuple[str, ...]
     scenarios: tuple[GivenScenario, ...]
     conditions: tuple[GivenCondition, ...]
+    answers: tuple[GivenAnswer, ...]
 
 
 def read_call(model: OwnModel) -> GivenCall | None:
@@ -154,6 +164,7 @@ def _call(call: Mapping[str, object]) -> GivenCall:
         thesis=tuple(thesis),
         scenarios=tuple(scenarios),
         conditions=tuple(_condition(*entry) for entry in conditions),
+        answers=tuple(_answer(*entry) for entry in entries_in("call.answers", call.get("answers"), MOST_ANSWERS)),
     )
 
 
@@ -255,3 +266,12 @@ def _condition(place: str, given: object) -> GivenCondition:
         raise Refused(f"{place}.{side} must be one number, not {quoted(condition[side])}.")
     period = _period(f"{place}.period", condition["period"]) if "period" in condition else None
     return GivenCondition(text, fact, side, condition[side], period)
+
+
+def _answer(place: str, given: object) -> GivenAnswer:
+    answer = table_of(place, given, "objection text cites")
+    objection, text = _name(f"{place}.objection", answer.get("objection")), text_of(f"{place}.text", answer.get("text"))
+    if objection is None or text is None:
+        raise Refused(f'{place} needs an objection and a text, like objection = "own.growth". The note gives each id.')
+    cites = (_name(*entry) for entry in entries_in(f"{place}.cites", answer.get("cites"), MOST_CITED))
+    return GivenAnswer(objection.lower(), text, tuple(dict.fromkeys(cited.strip("{}") for cited in cites if cited)))

@@ -2,11 +2,12 @@
 
 import math
 
+from delphi.evidence.claim import USER, Claim
 from delphi.evidence.debate import Objection
 from delphi.evidence.fact import Facts, ancestry
 from delphi.evidence.judgments import Scenario, ScenarioDriver, ScenarioSize, Topic, Verdict
 from delphi.evidence.references import Evidence, references
-from delphi.valuation.call import changes_the_call, side_taken
+from delphi.valuation.call import STRESSES, changes_the_call, side_taken
 from delphi.valuation.scenarios import REVENUE, SIZES, margin_of
 
 # A figure answers an objection only if its id holds one of these words.
@@ -29,6 +30,19 @@ _BEARS_ON = {
     Topic.PRICE_TREND: ("guidance.",),
     Topic.DISCOUNT_RATE: ("beta", "risk_free", "credit_spread"),
     **dict.fromkeys((Topic.PEER_MULTIPLE, Topic.METHOD_GAP), ("peer.", "comps.")),
+    Topic.OWN_TARGET: ("peer.", "history.", "consensus.target"),
+    **dict.fromkeys((Topic.OWN_GUIDANCE, Topic.OWN_CONSENSUS, Topic.OWN_RECORD), (*_ON_GROWTH, *_ON_PROFIT)),
+    Topic.OWN_GROWTH: _ON_GROWTH,
+    Topic.OWN_MARGIN: _ON_PROFIT,
+}
+# The subject of each driver that an analyst's call may rest on.
+_DRIVER_TOPICS = {
+    "margin": Topic.MARGIN,
+    "profitability": Topic.RETURN_ON_EQUITY,
+    "terminal": Topic.EXCESS_RETURN,
+    "net_debt": Topic.LEVERAGE,
+    "weight_on_peers": Topic.PEER_MULTIPLE,
+    **{topic.value: topic for topic in STRESSES},
 }
 # The stress that measures an objection which has no rerun of its own.
 MEASURED_BY = {
@@ -70,6 +84,23 @@ def earned(objection: Objection, evidence: Evidence) -> Verdict:
         or any(is_on_our_side(objection, fact_id, facts) for fact_id in new & facts.keys())
     )
     return Verdict.MITIGATED if is_measured or _brings_a_source(objection, new, evidence) else Verdict.STANDING
+
+
+def earned_by_analyst(objection: Objection, evidence: Evidence) -> Verdict:
+    """As for any rebuttal, on what the answer cites and on those of its figures that are the ledger's."""
+    figures = objection.own_answer.figures if objection.own_answer else ()
+    shown = dict.fromkeys(f"{{{figure.fact}}}" for figure in figures if figure.fact)
+    text = " ".join([*shown, objection.own_evidence.text if objection.own_evidence else ""])
+    rebuttal = Claim.model_construct(text=text, citations=(), author=USER)
+    heard = objection.model_copy(update={"rebuttal": rebuttal, "counter": None, "topic": _subject(objection)})
+    return Verdict.STANDING if heard.rebuttal_faults(rebuttal, evidence) else earned(heard, evidence)
+
+
+def _subject(objection: Objection) -> Topic:
+    """The objection on the key assumption is answered on that assumption's own topic."""
+    cited = objection.argument.citations if objection.argument and objection.topic is Topic.OWN_ASSUMPTION else ()
+    drivers = (fact_id.split(".")[-2] for fact_id in cited if fact_id.startswith(("departure.", "tornado.")))
+    return _DRIVER_TOPICS.get(next(drivers, ""), objection.topic)
 
 
 def argues_lower(objection: Objection, facts: Facts) -> bool:

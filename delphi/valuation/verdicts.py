@@ -11,8 +11,8 @@ from delphi.evidence.debate import Conviction, Objection, Rating, Withheld
 from delphi.evidence.fact import Facts
 from delphi.evidence.judgments import Argument, Role, Severity, Stance, Topic, Verdict, View
 from delphi.evidence.references import Evidence
-from delphi.valuation.call import RATINGS, STRESSES, changes_the_call, explains_price, side_taken
-from delphi.valuation.rebuttals import earned
+from delphi.valuation.call import RATINGS, STRESSES, changes_the_call, direction, explains_price, side_taken
+from delphi.valuation.rebuttals import earned, earned_by_analyst
 from delphi.valuation.scenarios import CHANCES
 from engines.rating import ARGUED_POINTS, STRESS_POINTS
 
@@ -54,7 +54,7 @@ def with_arguments(filed: Sequence[Objection], arguments: Iterable[Argument]) ->
         unargued = [heard for heard in objections if heard.topic is argument.topic and heard.argument is None]
         if unargued and argument.claim.author != USER and not argument.scenario:
             objections[objections.index(unargued[0])] = unargued[0].model_copy(update={"argument": argument.claim})
-        elif argument.topic not in (Topic.UNEXPLAINED_PRICE, Topic.UNTESTED):
+        elif argument.topic.may_be_argued:
             names = (f"{argument.topic}-{number}" for number in count(len(objections) + 1))
             name = next(name for name in names if name not in [objection.id for objection in objections])
             new = {"id": name, "argument": argument.claim, "severity": argument.severity, "scenario": argument.scenario}
@@ -76,7 +76,8 @@ def settle(objections: Sequence[Objection], evidence: Evidence, at_stake: float 
     shares = [facts[f"stress.{stress.topic}.closes"].number for stress in stressed]
     weights = {entry.id: weight for entry, weight in zip(stressed, engines.stress_weights(shares), strict=True)}
     weights |= {entry.id: 0.0 for entry in stressed if entry.sides_with(RATINGS[side_taken(facts)])}
-    own = [entry for entry in ruled if not entry.is_stress and entry.topic is not Topic.UNEXPLAINED_PRICE]
+    weights |= {entry.id: _view_points(entry, facts) for entry in ruled if entry.topic.is_on_own_view}
+    own = [entry for entry in ruled if entry.id not in weights and entry.topic is not Topic.UNEXPLAINED_PRICE]
     # A person's draw on an allowance first, and then those that stand, so that an answered one crowds out neither.
     own.sort(key=lambda entry: (not (entry.argument and entry.argument.author == USER), -_COST[entry.verdict]))
     for alike in ([entry for entry in own if entry.rerun], [entry for entry in own if not entry.rerun]):
@@ -156,6 +157,8 @@ def _ruled(objection: Objection, evidence: Evidence) -> Objection:
         objection = objection.model_copy(update={"rerun": scenario.rerun if scenario.rerun in facts else None})
     flips = objection.rerun is not None and changes_the_call(facts, objection.rerun)
     verdict = max(objection.conceded, earned(objection, evidence), key=_COST.__getitem__)
+    if objection.own_answer:
+        verdict = min(verdict, earned_by_analyst(objection, evidence), key=_COST.__getitem__)
     return objection.model_copy(update={"flips": flips, "verdict": verdict})
 
 
@@ -164,6 +167,12 @@ def _points(objection: Objection, facts: Facts) -> float:
     if objection.scenario and objection.rerun:
         return 100 * CHANCES[objection.scenario.likelihood] * facts[f"{objection.scenario.scope}.closes"].number
     return SEVERITY_POINTS[objection.severity] if objection.severity else ARGUED_POINTS
+
+
+def _view_points(objection: Objection, facts: Facts) -> float:
+    """A rating that is the opposite of the model's escapes the stresses, and so takes all of their points."""
+    is_opposite = objection.topic is Topic.OWN_TARGET and side_taken(facts) * direction(facts) < 0
+    return math.fsum(STRESS_POINTS) if is_opposite else _points(objection, facts)
 
 
 def _weighed(objection: Objection, weight: float) -> Objection:

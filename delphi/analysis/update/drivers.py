@@ -27,7 +27,7 @@ _BASE, _RATE, _TERMINAL, _SHARES, _OTHER = "base figures", "discount rate", "ter
 _PEERS, _WEIGHT, _TIME = "peer multiple", "weight on peers", "time since the balance sheet"
 
 # The fields of the engines' records that make up each driver, in the order shown.
-_FIELDS = {
+FIELDS = {
     _BASE: ("revenue", "margin", "base", "current_return"),
     "growth": (
         "growth_1",
@@ -61,7 +61,7 @@ _PREFIXES = {
 }
 # The facts that are computed again, and the driver that decides whose formula is used where the notes' differ.
 _RERUN = {VALUE: _WEIGHT, _PEER_VALUE: _PEERS, _DIVISOR: _SHARES}
-_ORDER = [*_FIELDS, _SHARES, "currency", _PEERS, _WEIGHT, _OTHER]
+_ORDER = [*FIELDS, _SHARES, "currency", _PEERS, _WEIGHT, _OTHER]
 # The cause that a driver's move is put down to, where it is among several.
 _CHIEF = {_RATE: Cause.RATES, _PEERS: Cause.PRICES, _WEIGHT: Cause.PRICES, _TIME: Cause.TIME}
 
@@ -173,7 +173,7 @@ class _Mixer:
     def __init__(self, causes: Causes, intrinsic: str) -> None:
         old, new = causes.old, causes.new
         self.causes, self._old, self._new, self._intrinsic = causes, old, new, intrinsic
-        by_field = {field: driver for driver, fields in _FIELDS.items() for field in fields}
+        by_field = {field: driver for driver, fields in FIELDS.items() for field in fields}
         self._drivers = {
             fact_id: by_field.get(parameter.partition(".")[2], _OTHER)
             for side in (old, new)

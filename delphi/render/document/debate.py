@@ -141,12 +141,16 @@ def by_cost(writer: NoteWriter) -> list[tuple[int, Objection]]:
     return sorted(enumerate(writer.note.objections), key=lambda numbered: (-numbered[1].cost, -numbered[1].weight))
 
 
-def exchanges(writer: NoteWriter) -> Iterator[ObjectionBlock]:
+def exchanges(writer: NoteWriter) -> Iterator[ObjectionBlock | ListBlock]:
     for index, objection in by_cost(writer):
         cost, weight = writer.stored(f"objections.{index}.cost"), writer.stored(f"objections.{index}.weight")
         ruling = (cost, " of ", weight, " points lost")
         turns = tuple(replace(turn, text=by_named_speaker(turn.text)) for turn in _turns(writer, objection))
         yield ObjectionBlock(title_of(writer, objection), objection.verdict, turns, ruling)
+    if (call := writer.note.call) and call.unheard:
+        from delphi.render.document.own_call import unheard_answers
+
+        yield unheard_answers(writer, call)
 
 
 def tally(writer: NoteWriter) -> TableBlock | None:
@@ -218,6 +222,15 @@ def _turns(writer: NoteWriter, objection: Objection) -> Iterator[Turn]:
         yield Turn("code", "Engine", "Scenario", joined(parts))
     elif rerun := rerun_of(writer, objection):
         yield Turn("code", "Engine", "Rerun", rerun)
+    if objection.own_answer:
+        from delphi.render.document.own_call import words
+
+        cited = writer.prose(objection.own_evidence) if objection.own_evidence else ()
+        yield Turn("defence", "Analyst", "Own answer", joined([words(writer, objection.own_answer), cited]))
+    elif objection.topic.is_on_own_view:
+        yield Turn("defence", "Analyst", "No answer", (f"The analyst has not answered {objection.id}.",))
+    if not objection.rebuttal and (objection.own_answer or objection.topic.is_on_own_view):
+        return
     if not objection.rebuttal and objection.sides_with(writer.note.debated_rating):
         return
     if not objection.rebuttal:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from delphi.evidence.debate import Rating
-from delphi.evidence.own_call import OwnCall, OwnCondition, OwnText, TextFigure
+from delphi.evidence.own_call import OwnCall, OwnCondition
+from delphi.evidence.own_text import OwnText, TextFigure
 from delphi.render.document.blocks import (
     ListBlock,
     ListItem,
@@ -99,6 +100,17 @@ def desk_reading(writer: NoteWriter) -> Iterator[Paragraph | ListBlock]:
     claims = (*([story.summary] if story.summary and story.summary.author else []), *story.thesis)
     if claims:
         yield ListBlock("", tuple(map(writer.point, claims)), "view")
+
+
+def unheard_answers(writer: NoteWriter, call: OwnCall) -> ListBlock:
+    answers = tuple(ListItem(answer.objection, words(writer, answer.text)) for answer in call.unheard)
+    raised = ", ".join(objection.id for objection in writer.note.objections) or "none"
+    return ListBlock(
+        "The analyst’s answers to objections that were not raised",
+        answers,
+        "list",
+        note=(f"This note raises {raised}.",),
+    )
 
 
 def _shown(writer: NoteWriter, fact_id: str) -> Text:

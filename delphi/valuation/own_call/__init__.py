@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from delphi.errors import BadInput
-from delphi.evidence.debate import Rating
+from delphi.evidence.debate import Objection, Rating
 from delphi.evidence.fact import Facts
 from delphi.evidence.figures import write, written
 from delphi.evidence.glossary import is_built_in
@@ -20,6 +20,7 @@ from delphi.sources.call_table import GivenCall, read_call
 from delphi.sources.own_inputs import model_in
 from delphi.valuation.call import RATINGS, rating
 from delphi.valuation.own_call.conditions import add_condition
+from delphi.valuation.own_call.objections import shown_as, unheard
 from delphi.valuation.own_call.other_ledgers import take_over
 from delphi.valuation.own_call.targets import (
     SPLIT,
@@ -98,7 +99,7 @@ class CallWork:
         self._desk_rating = desk.rating
         add_desk_view(ledger, desk)
 
-    def record(self, evidence: Evidence) -> OwnCall:
+    def record(self, evidence: Evidence, objections: Sequence[Objection]) -> OwnCall:
         given = self.given
         return OwnCall(
             analyst=given.analyst,
@@ -118,10 +119,18 @@ class CallWork:
                 condition.model_copy(update={"text": own_text(condition.text.text, evidence)})
                 for condition in self._conditions
             ),
+            unheard=tuple(unheard(objections, given.answers, evidence)),
         )
 
-    def gaps(self, call: OwnCall, facts: Facts, no_value_because: str | None) -> list[Gap]:
+    def gaps(self, call: OwnCall, evidence: Evidence, no_value_because: str | None) -> list[Gap]:
+        facts = evidence.facts
         warnings = [*_disagreements(call, facts, no_value_because), *self._warnings, *self._doubts(call, facts)]
+        warnings += [
+            f"The answer to {answer.objection} cites {cited}, which is no figure or sentence of this note's evidence."
+            for answer in self.given.answers
+            for cited in answer.cites
+            if not shown_as(cited, evidence)
+        ]
         return [Gap(topic="Own call", reason=warning, warning=True) for warning in warnings]
 
     def _doubts(self, call: OwnCall, facts: Facts) -> Iterator[str]:

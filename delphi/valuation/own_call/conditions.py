@@ -11,8 +11,9 @@ from delphi.evidence.figures import written
 from delphi.evidence.glossary import Term
 from delphi.evidence.ledger import Ledger
 from delphi.evidence.model_keys import SCALES
-from delphi.evidence.own_call import OwnCondition, OwnText
+from delphi.evidence.own_call import OwnCondition
 from delphi.evidence.own_model import OwnModel
+from delphi.evidence.own_text import OwnText
 from delphi.evidence.typed_figures import TypedFigure
 from delphi.sources.call_table import GivenCondition
 from delphi.sources.model_files import quoted
