@@ -1,4 +1,8 @@
-"""How work reaches back to the process that started it, which alone keeps the budget and the rate limits."""
+"""How work reaches back to the process that started it, which alone keeps the budget and the rate limits.
+
+A dead worker's calls count at their worst. A spent budget can leave each worker with one unfinished note, whose replies
+are kept.
+"""
 
 from collections.abc import Callable
 from contextvars import ContextVar

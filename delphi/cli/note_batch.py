@@ -1,4 +1,8 @@
-"""The work of `delphi note`: a note on each company, or an estimate of what the models would cost."""
+"""The work of `delphi note`: a note on each company, or an estimate of what the models would cost.
+
+A batch keeps a note whose receipt still holds. Budgets, the timeout and the workers are no part of a receipt. A single
+company is always written afresh, and so is a note whose Auditor failed.
+"""
 
 import os
 import sys

@@ -1,4 +1,7 @@
-"""XML and HTML that would swell, or nest without end, once parsed."""
+"""XML and HTML that would swell, or nest without end, once parsed.
+
+XML that declares entities or default attributes is refused, in a workbook too. No filing or spreadsheet does.
+"""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,7 @@
-"""Reads a file as bytes, text, JSON or TOML within its limits. A damaged or oversized one is refused by name."""
+"""Reads a file as bytes, text, JSON or TOML within its limits. A damaged or oversized one is refused by name.
+
+Any file may be gzipped. A pipe is read to its end, and one with no writer is empty.
+"""
 
 import csv
 import os

@@ -1,4 +1,7 @@
-"""Writes files so that an interrupted write leaves nothing behind."""
+"""Writes files so that an interrupted write leaves nothing behind.
+
+A kill in the instant of writing can leave a hidden `.part` file, which the next run removes.
+"""
 
 import gzip
 import os

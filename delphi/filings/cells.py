@@ -1,7 +1,8 @@
 """The tables in a company's passages, and any of their figures as a fact.
 
 A cell's id, such as `table.10K-7-004.t2r5c1`, names the passage in which its table opens, the table there, the row and
-the column. So the snapshot alone gives the fact again, to the audit as to whoever first asked for it.
+the column. So the snapshot alone gives the fact again, to the audit as to whoever first asked for it. An amount whose
+scale or currency the table leaves in doubt stays as printed, and its label says so.
 """
 
 import re

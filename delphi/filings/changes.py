@@ -1,7 +1,7 @@
 """Compares a report with an earlier annual report: its risk factors, and its legal, control and going-concern wording.
 
 Texts are compared as runs of three words, with dates and figures left out. So a sentence that has moved, been split or
-had its year changed is not news.
+had its year changed is not news. A sentence is new if half of its runs are, or if what "could" happen now "has".
 """
 
 import re

@@ -1,7 +1,9 @@
 """Finds a new quarter's figures in a release's tables, by the same quarter's figures of a year before.
 
 A row counts only if it holds the year-earlier figure that is on file. That one match fixes the line, the unit and the
-column, so nothing rests on a caption, and a restated, adjusted or other company's figure is never taken.
+column, so nothing rests on a caption, and a restated, adjusted or other company's figure is never taken. Revenue and
+net income must both match, and no other table may contradict them. EPS is diluted, and must in both years be net income
+over a share count within 15% of those on file.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""Adds the user's own documents to a snapshot, dated as well as they can be."""
+"""Adds the user's own documents to a snapshot, dated as well as they can be.
+
+One that shows no date counts on the user's word. A whole submission to EDGAR is dated by its header, and gives no
+figure if another company filed it. A release or a call is known by its words.
+"""
 
 import os
 import re

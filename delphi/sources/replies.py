@@ -1,4 +1,7 @@
-"""Checks the shape of a loaded reply, so that a parser can say what is wrong without knowing where it came from."""
+"""Checks the shape of a loaded reply, so that a parser can say what is wrong without knowing where it came from.
+
+A figure must be zero or between 1e-30 and 1e30 in size, and a date must lie in the years 1801 to 8999.
+"""
 
 import re
 from datetime import date, datetime

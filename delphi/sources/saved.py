@@ -1,4 +1,8 @@
-"""Snapshots that are already made: those that a user has saved, and the fixtures that ship with Delphi."""
+"""Snapshots that are already made: those that a user has saved, and the fixtures that ship with Delphi.
+
+A saved one is held to what the parsers guarantee: prices, share counts and exchange rates above zero, dates in order,
+each line in its own statement, and figures between 1e-40 and 1e40 in size.
+"""
 
 import io
 import os

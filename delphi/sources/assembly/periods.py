@@ -3,6 +3,9 @@
 A route goes back from the period's end through periods that abut, adding each. If that takes it past the period's
 start, it comes forward again, taking each away. So one search finds a year plus the year to date less the same part of
 last year, four quarters, two halves, a year less nine months, and the twelve months across a change of fiscal year.
+
+A change of over 3% in a period's revenue is a recast, as after a spin-off. No growth rate or derived quarter spans one,
+and the trailing year falls back, with a warning, to the last that is on one basis.
 """
 
 import math

@@ -2,6 +2,10 @@
 
 The price, the share count and the statements come from different days, and between those days companies split, spin
 off, buy and issue. Each check finds one kind of event, and either restates a figure or withholds the rating.
+
+Classes are of unequal worth if their prices are 2.5 times apart, or market value is far out of line with assets. A
+company is bankrupt if over a quarter of its liabilities are subject to compromise. Yahoo's statements show only
+spin-offs, overnight moves, and a takeover that adds 15% of assets in goodwill and intangibles within the year.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,8 @@
-"""A listed company's statements and shares on one date, from its filings or from Yahoo."""
+"""A listed company's statements and shares on one date, from its filings or from Yahoo.
+
+Where the filings give no count, it is Yahoo's market value over that day's close, if under 400 days old, with a
+warning.
+"""
 
 import math
 from dataclasses import dataclass, replace

@@ -1,4 +1,8 @@
-"""Today's S&P 500, from which peers are drawn, and the few members whose filings are worth fetching."""
+"""Today's S&P 500, from which peers are drawn, and the few members whose filings are worth fetching.
+
+A company outside the index takes its industry from Yahoo, or else from its SIC code. Estimates are fetched only for the
+peers that are kept.
+"""
 
 import math
 from collections.abc import Iterable, Mapping

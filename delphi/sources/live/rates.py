@@ -1,4 +1,7 @@
-"""Interest and exchange rates: FRED's series, the US Treasury's yield curve and the ECB's euro reference rates."""
+"""Interest and exchange rates: FRED's series, the US Treasury's yield curve and the ECB's euro reference rates.
+
+The Treasury gives the two-year and ten-year yields when FRED gives none from the past six days.
+"""
 
 import io
 import math

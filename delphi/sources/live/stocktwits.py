@@ -1,4 +1,7 @@
-"""StockTwits: the latest posts, each reduced to a day and a tone before anything is kept."""
+"""StockTwits: the latest posts, each reduced to a day and a tone before anything is kept.
+
+An author counts once, by their own tag or else by the lexicon.
+"""
 
 import html
 import json

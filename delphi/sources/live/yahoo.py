@@ -1,4 +1,7 @@
-"""Yahoo Finance through yfinance. Its tables become the same CSV and JSON that a data folder holds."""
+"""Yahoo Finance through yfinance. Its tables become the same CSV and JSON that a data folder holds.
+
+A dividend is taken to be in the unit of the quote.
+"""
 
 import csv
 import io

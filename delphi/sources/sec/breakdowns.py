@@ -1,4 +1,8 @@
-"""Revenue by segment, product and region, and the profit of each business, which only a filing's own XBRL holds."""
+"""Revenue by segment, product and region, and the profit of each business, which only a filing's own XBRL holds.
+
+It comes from the latest annual report, or the newest report of three years, and its parts must add up to within 3%. The
+quarters since are added where the latest report gives the same segments.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,8 @@
 """Margins by product, contracted revenue, commitments and large customers, from a report's own XBRL.
 
 Filers put these tags on other things too: leases not yet begun as purchase obligations, a region as a customer. So a
-figure is kept only where the report's text prints it beside words that bear the tag out.
+figure is kept only where the report's text prints it beside words that bear the tag out. Obligations are those of the
+notes, which may leave out short ones.
 """
 
 import re

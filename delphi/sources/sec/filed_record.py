@@ -1,7 +1,9 @@
 """All that a company had filed by a date: its company facts, the reports that those lack, and its predecessor's.
 
-A predecessor is the registrant whose place a new CIK took, as when a company puts a holding company over itself.
-The ticker moves to the new CIK and the history stays with the old one, and the SEC records no link between the two.
+A predecessor is the registrant whose place a new CIK took, as when a company puts a holding company over itself. The
+ticker moves to the new CIK and the history stays with the old one, and the SEC records no link between the two.
+So the predecessor is known by the figures that the new CIK's first reports repeat. With no predecessor, there is no
+rating until the first annual report, or until the user gives a year.
 """
 
 import re

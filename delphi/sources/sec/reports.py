@@ -1,4 +1,7 @@
-"""Adds to a snapshot the text of the latest annual report known on its date, and of the latest 10-Q after it."""
+"""Adds to a snapshot the text of the latest annual report known on its date, and of the latest 10-Q after it.
+
+If one is missing, a report up to three years older stands in, and is named.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,8 @@
-"""Share counts: all classes together, in whole shares, on the split basis of the snapshot's date."""
+"""Share counts: all classes together, in whole shares, on the split basis of the snapshot's date.
+
+The count is the first that agrees with the weighted average: the cover page's, its classes converted into the listed
+one, the balance sheet's, or the latest quarter's average.
+"""
 
 import math
 import re

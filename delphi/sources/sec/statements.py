@@ -1,4 +1,8 @@
-"""The statements that a company's filings give on one date, the lines that must be derived, and their gaps."""
+"""The statements that a company's filings give on one date, the lines that must be derived, and their gaps.
+
+Revenue is the total, net of hedges, and net of excise duty where the filer gives both. Acquired amortisation with no
+standard tag is the year's rise in accumulated amortisation.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta

@@ -1,4 +1,7 @@
-"""Adds up the rows that make one balance, such as debt, counting each amount once beside any subtotal of it."""
+"""Adds up the rows that make one balance, such as debt, counting each amount once beside any subtotal of it.
+
+Leases inside a subtotal are taken out, as from Yahoo's total debt. A row that says "of which" adds nothing.
+"""
 
 import math
 import re

@@ -1,4 +1,9 @@
-"""What becomes of a spin-off, takeover or issue of shares found on file, once the user gives figures of their own."""
+"""What becomes of a spin-off, takeover or issue of shares found on file, once the user gives figures of their own.
+
+Pro forma revenue is dropped when the user changes the trailing revenue. If it was over 5% from the reported, there is
+no rating until they give the whole twelve months. A count that was matched to the balance sheet is dropped when they
+give a count or a balance sheet.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""Lays the user's figures over those on file, and builds statements in which each change reaches every period."""
+"""Lays the user's figures over those on file, and builds statements in which each change reaches every period.
+
+A date within ten days of a period on file means that period, and any other is added. A column that holds only shares
+outstanding counts from its own date, which must be before today.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,8 @@
-"""What can stop the rating: an unread row that may be debt, cash or shares, and share counts in the wrong scale."""
+"""What can stop the rating: an unread row that may be debt, cash or shares, and share counts in the wrong scale.
+
+An amount under 1% of revenue stops nothing, nor does a bank's or an insurer's debt or cash. A count that is out by a
+power of a thousand against earnings a share is mended, with a warning.
+"""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""A DataFrame or a Series as the sheet that its file would have been."""
+"""A DataFrame or a Series as the sheet that its file would have been.
+
+Labels may be in the index or the first column, and the first row may be the header or not. NaN is a blank. Prices may
+have a time zone or a level of tickers, as yfinance gives them. The frame is not changed.
+"""
 
 import math
 import re

@@ -1,4 +1,7 @@
-"""Turns the user's closes into a snapshot's market, alone or in place of another source's prices."""
+"""Turns the user's closes into a snapshot's market, alone or in place of another source's prices.
+
+To tell a special dividend, the file needs the year before it, or four other payments in the past year.
+"""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,7 @@
-"""Reads a price file: a column of dates and one of closes, as the usual sites and libraries save them."""
+"""Reads a price file: a column of dates and one of closes, as the usual sites and libraries save them.
+
+A close such as `inf` or `#DIV/0!` is missing, so the one before it counts.
+"""
 
 import calendar
 import math

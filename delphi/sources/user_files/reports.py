@@ -1,4 +1,8 @@
-"""The day on which each column of a file becomes public, and the figures that are public by a date, by period."""
+"""The day on which each column of a file becomes public, and the figures that are public by a date, by period.
+
+A period that ended too recently to count does so from today, unless the sheet runs on into the future, when it needs a
+Published date. Four quarters or two halves make a fiscal year where no column gives it.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,7 @@
-"""Share counts from the user's file, alone or in place of those on file, and on the split basis of the price."""
+"""Share counts from the user's file, alone or in place of those on file, and on the split basis of the price.
+
+A split that an undated count may or may not include stops the rating, until a Published row dates the count.
+"""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""Analysts' estimates, used only when it is known which fiscal year they are for."""
+"""Analysts' estimates, used only when it is known which fiscal year they are for.
+
+That is so when their base year's revenue is within 2% of one of the last two on file. Estimates that have moved on to a
+later year are a warning that results are missing.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -4,6 +4,7 @@ Yahoo does not say when a figure was published and overwrites it when restated, 
 
 Where the file names no currency, its P/E ratios imply one: each sets a price in the quote's currency against earnings
 in the company's own. A currency is taken only if its real exchange rate is near the implied one, and no other's is.
+A zero is a missing line, and quarters can mix bases.
 """
 
 import math
