@@ -1,4 +1,16 @@
-"""The DCF and the equity valuation over seeded quasi-random draws of their drivers."""
+"""The DCF and the equity valuation over seeded quasi-random draws of their drivers.
+
+The shocks are normal and last for the whole forecast. Each draw is weighted for failure as the point value is, so the
+range is of value today and not of outcomes.
+
+The standard error of a percentile p of n draws is √(e² + 1 / n²) / density, where e is the replicates' error for the
+share of draws under it. The density is read from the draws within 1.96 × √(p (1 − p) / n) of that rank. The draws are
+not independent, so take errors from the result and not from its `values`.
+
+A driver's share of the variance is what it adds to the R² of a straight-line fit of value on the shocks, averaged over
+every order of entry. The rest, 1 − R², is curvature and interaction. A saved simulation verifies for as long as numpy
+keeps its promise to freeze `SFC64`, and `RandomState` for format 1.
+"""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress

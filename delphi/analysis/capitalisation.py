@@ -1,6 +1,17 @@
 """The two accounting options: research as an investment, and operating leases as debt.
 
 Each writes its adjustments for the company, its past years and its peers. `accounts` then takes them into every sum.
+
+Both apply to operating companies without a finance arm. A year or a peer whose record is too short is left out, and a
+peer with no research or no leases stays as it is. The forecast taxes the whole restated margin, as Damodaran's
+`fcffsimpleginzu` workbook does.
+
+Research over N years needs N + 1 fiscal years on file. EBITDA gains the spending, invested capital the part not yet
+written off, and reinvestment spending − amortisation. The trailing cash flow does not change.
+
+The lease liability is the reported one. IFRS filers have none, as their leases are debt already. Its interest is at the
+risk-free rate + the investment-grade spread, or 5% without them. EBITDA gains the lease cost, invested capital and net
+debt the liability, and reinvestment its rise. The trailing cash flow gains the interest after tax, less that rise.
 """
 
 from collections.abc import Sequence

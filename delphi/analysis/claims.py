@@ -1,6 +1,16 @@
 """What stands between the value of the operations and that of the shares, for the company and its peers alike.
 
 A claim or an asset that a filer does not report is left out of its sum, and the lineage shows what went in.
+
+- Investments and associates are at carrying value. Associates stay inside investments where one line holds both.
+- A business held for sale is its assets less its liabilities, if the trailing year has discontinued income.
+- The pension deficit is of defined-benefit and retiree plans, after the terminal tax rate. A surplus is no asset.
+- Preferred stock is at carrying value or, where that is only par (1% or less of what it raised), at its proceeds.
+- What is owed on a convertible is a claim, and `engines.bridge.conversion_shares` keeps it from counting twice.
+- A special dividend that went ex after the balance sheet is a claim, unless the share is a receipt or is quoted in
+  another currency. None counts in the dividend yield or the target. A dividend is special if it is over 1% of the price
+  and over 2.5 times the past year's median payment, and nothing like it was paid a year before or since. With no
+  payment in the past year, it must be over 4% of the price.
 """
 
 from delphi.analysis.accounts import restated

@@ -1,4 +1,24 @@
-"""The cost of capital, today and in the long run: beta two ways, the premiums, and the cost of debt from its rating."""
+"""The cost of capital, today and in the long run: beta two ways, the premiums, and the cost of debt from its rating.
+
+The tables are Aswath Damodaran's, of January 2026 unless stated. A default says so when its table is later than the
+note: the industry betas before 2022, and the rating, country and margin tables before 2026.
+
+- The equity premium is his implied US premium at the last year-end.
+- The country premium follows the head office's sovereign rating, less the default spread where the risk-free rate is
+  that government's own yield. The US and an unrated country have none.
+- The regression beta is of three years' weekly returns, shrunk a third of the way to 1. The industry's is its unlevered
+  beta, averaged over the Januaries known, × (1 + (1 − tax) × debt / market value).
+- Beta is their mean, or the one on file, or 1. It is held to 0.6..2, or 0.9..2 outside the US. A bank, an insurer or a
+  company with a finance arm takes the regression beta, held to 1..1.5.
+- Three years' mean profit / interest gives a credit rating no worse than B−, on the small-company scale under $2bn of
+  revenue. Its spread is scaled by the day's investment-grade or high-yield spread against the table's day. With no
+  interest on file, the investment-grade spread serves.
+- WACC is no less than the cost of equity at a beta of a half. The terminal WACC has a beta of 1, and 15% debt at a
+  one-point spread.
+
+The price enters only through the weights and the relevering. So the value of a heavy borrower whose cost of equity is
+held for ever, as a REIT's or a utility's is, falls with a collapse in its price.
+"""
 
 import statistics
 

@@ -1,4 +1,14 @@
-"""Strength and the quality of earnings: Piotroski, Altman, Beneish, accruals, and normalised earnings."""
+"""Strength and the quality of earnings: Piotroski, Altman, Beneish, accruals, and normalised earnings.
+
+`engines.altman` and `engines.beneish` give the formulas and the thresholds. A manufacturer, known by its industry's
+name, takes Z, or Z′ with no market value, and any other company Z″. Financial firms, companies with a finance arm,
+REITs and utilities get neither that score nor Beneish's.
+
+Beneish's M is missing if one index is. Its depreciation leaves out amortisation where both years give it, its leverage
+is (current liabilities + long-term debt) / assets, and its accruals are on closing assets. The note's own accruals are
+on average assets. Piotroski's F uses total debt, and having none passes. A share count that did not rise stands for no
+issue, since nearly every company issues some shares to staff.
+"""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,14 @@
-"""The tax rate that the company usually pays, and the one that it is taken to reach."""
+"""The tax rate that the company usually pays, and the one that it is taken to reach.
+
+The usual rate is the median of the three latest effective rates, among the trailing year and the four fiscal years
+before the latest. Years of loss are left out, and from 2018 so are US years that began before the rate cut. It also
+replaces the trailing rate in a year of loss.
+
+The rate of years 1 to 5 is at least 12%. It is at most the highest of 28%, the statutory rate and, where the usual rate
+lasts, that rate + 5 points. The statutory rate is 21% in the US, the country's abroad (at least 15%), and 25% if
+unknown. The usual rate lasts in its place if it is over 28% and at most 60%, and each of those five years that has a
+rate paid more than the statutory one.
+"""
 
 from datetime import date
 

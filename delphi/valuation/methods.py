@@ -1,4 +1,12 @@
-"""The built-in methods, and which of them values a company."""
+"""The built-in methods, and which of them values a company.
+
+The kind of company decides, and the Director chooses only whether peers count. An insurer's equity is taken before
+accumulated other comprehensive income, where its record is on file. A utility counts as operating if it sells power at
+market prices: its filings show no regulatory balance or regulated revenue, and over 1% of its assets are derivatives.
+
+A price is in doubt after a fivefold break in the last 20 closes, or where the user's own file is far from the source or
+is marked with another symbol.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,10 @@
-"""The steps by which a judgment of growth or of the margin moves a driver, in the order of its words."""
+"""The steps by which a judgment of growth or of the margin moves a driver, in the order of its words.
+
+A step takes a driver to about its 37th or 63rd percentile. A margin's step is at most a quarter of the margin. The step
+in growth is zero where growth earns less than it costs. `effect.<judgment>.<word>` holds the first-pass value under
+each word, for a model's prompt, `Brief.effects` and `Desk.effects`. The rules' thresholds for choosing a word are in
+`delphi/agents/rules/` and in each method's own `rules`.
+"""
 
 from collections.abc import Callable, Mapping
 from itertools import pairwise

@@ -1,4 +1,28 @@
-"""Each peer's EV/sales as it would be with the company's growth, margin and capital, and how well the peer matches."""
+"""Each peer's EV/sales as it would be with the company's growth, margin and capital, and how well the peer matches.
+
+Peers come from the sector if the industry gives fewer than four, and the company's own price plays no part. A US
+company outside the index also draws on others outside it, by SIC code. The rules leave out a peer above 75 times EBIT.
+
+The slopes are in `analysis/tables/multiples.toml`, fitted on trailing figures each March from 2016. A note uses the
+last fit before its date. An older note takes the plain multiple of profit, and says so. A step whose figure is missing
+is not taken, but a peer needs a margin. Return on capital is margin × turnover, so it enters through the last two:
+
+- Trailing growth, unless it was bought, held to 0..40%, with a shift of 1.
+- The normalised margin, before stock pay where both report it, held to 0..100%, with a shift of 0.05.
+- Sales / assets less goodwill and intangibles, held to 0.2..3. At one margin, more assets have had a higher multiple.
+
+Where analysts cover both companies, the multiple is on the next twelve months' sales, and growth is next fiscal year's.
+
+A match is (1 − d²)², where d² = trade² + market² + cycle² + Σ (ln step / ln 3)². The distances and the constants of the
+weight are round figures, and are not fitted. A peer that the user names has neither of the first two.
+
+- trade: 0 in the industry, 0.5 in a related one and 0.85 in the sector. For a cyclical, 1 outside its industry.
+- market: 0.8 between a US share and a foreign listing or a depositary receipt.
+- cycle: for a cyclical, ln(margin / mid-cycle margin) / ln 1.5, so peers count for nothing at a peak or a trough.
+
+The quartiles lie 0.67 match-weighted standard deviations from the mean of the logs. With fewer than three peers, the
+industry's multiple is shown with no weight, and only in the 15 months after its date.
+"""
 
 from datetime import date
 from typing import NamedTuple

@@ -1,4 +1,17 @@
-"""What a rebuttal's evidence earns. Assertion earns nothing, and nor does a figure that is not on the desk's side."""
+"""What a rebuttal's evidence earns. Assertion earns nothing, and nor does a figure that is not on the desk's side.
+
+An objection is refuted by a rerun that keeps the rating: at twice the stress, of the same scenario at a larger size, or
+of all of an amount that the objection cites. It is mitigated by any of these:
+
+- A value that grants the point and keeps the rating: the objection's own rerun, the stress on its driver, the peers'
+  value alone, or a rerun of half of an amount that it cites.
+- A new figure on the topic that rests on no assumption, such as guidance, or a filing's own sentence.
+- A base rate, if our forecast already stands half a point or more from it on the Adversary's side.
+- The range of past errors, if the scenario's loss or the growth that the price needs lies beyond it.
+
+Half a stress, and a rerun of a loss that the objection never sized, win nothing. A rebuttal wins no more than the
+Adversary concedes.
+"""
 
 import math
 

@@ -1,4 +1,16 @@
-"""The reruns that serve every method: the tornado, the bear and bull cases, the grids and the simulation."""
+"""The reruns that serve every method: the tornado, the bear and bull cases, the grids and the simulation.
+
+The DCF's spreads are below. The bear and bull cases scale the whole value as the intrinsic value moves.
+
+- Growth: the base rates' standard error for year five's revenue, over the five years.
+- Margin: their standard error for year five's margin, and at most 35% of the margin.
+- Reinvestment: the deviation of log capex / revenue, held to 10%..35%.
+- The lasting excess return: 50%. Terminal growth: half a point. The peer multiple: the peers' quartile.
+- The discount rate: beta's standard error × the premium, combined with 0.7 points for the premium itself.
+
+The priors of growth's correlation are 0.3 with the margin and 0 with reinvestment, the mean records of large companies.
+Their weight of ten years is a judgment. With under four years on file, the prior serves alone.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple

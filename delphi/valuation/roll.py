@@ -1,4 +1,8 @@
-"""From the balance sheet's date to the note's: the shares earn their cost, and lose the dividends paid since."""
+"""From the balance sheet's date to the note's: the shares earn their cost, and lose the dividends paid since.
+
+Every rerun is rolled too, and a shock to the discount rate moves this rate with it. A `wacc` that the user sets stands
+in for the cost of equity. With no ex-dates on file, the trailing year's dividends are taken to run on evenly.
+"""
 
 from delphi.evidence.ledger import Ledger
 from delphi.evidence.snapshot import Snapshot

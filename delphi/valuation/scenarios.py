@@ -1,6 +1,13 @@
 """An objection's scenario as a rerun: a sourced figure and two words become a value a share.
 
 It needs only the ledger, so the audit builds it again from a note's own facts.
+
+Its value is ours × the rerun's intrinsic value / the intrinsic value. The shift builds as the margin moves to its
+target, and investment is left as it was. For a bank, an insurer or a utility it moves the return on equity, by the part
+of pre-tax income at stake. A scenario that points the way of the rating costs no conviction.
+
+The rules name one scenario against the rating, always as unlikely: half of a customer that brings a tenth of revenue,
+or a quarter of the richest or the dominant part. Against an underweight, the fastest part gains half.
 """
 
 import engines

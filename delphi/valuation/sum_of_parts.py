@@ -1,6 +1,10 @@
 """A sum of the parts, written against the public door for methods.
 
 Its notes are verified by running `value` again, so a change to what it computes needs a new name.
+
+A segment's loss earns no tax credit. The company's growth and margin are stressed by the base rates' errors, though not
+growth in years 1 and 2. The discount rate is stressed by a point, and terminal growth by half. The method leaves out
+the near years' margins from consensus, today's rate of reinvestment, tax losses and the chance of failure.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,11 @@
-"""Files objections, rules on them and scores conviction. All of it follows from the facts and what was said."""
+"""Files objections, rules on them and scores conviction. All of it follows from the facts and what was said.
+
+The three largest stresses that do not overlap are always filed. Growth overlaps terminal growth, and the margin or the
+return on equity overlaps the lasting return. Against an equal weight, a stress counts by the part of the band that it
+crosses. Of the objections with no rerun, a person's are counted first, and then those that stand. A price that the
+method cannot explain always stands. An Adversary that leaves a rerun unargued takes the whole 15, so that silence buys
+no conviction. The 15 points under which a call is withheld are the lightest analyst's say.
+"""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence

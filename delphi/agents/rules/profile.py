@@ -1,4 +1,18 @@
-"""The company itself, in every note: what it does, what earns its profit, its last quarter, and what comes next."""
+"""The company itself, in every note: what it does, what earns its profit, its last quarter, and what comes next.
+
+The patterns are in `filing.toml`.
+
+- `business` is from the opening of the Business section, a release's "About" paragraph or the opening of the MD&A, in
+  that order. A bundled digest follows it. With no text, the note says so.
+- `profit` names the two parts with the most profit, and one that loses money, or else the two with the most revenue.
+- `quarter` and `measures` set the last quarter against guidance and the year before, with our estimate of the next.
+- `causes` come from a report, a release or prepared remarks dated after the last quarter's end.
+- `next_results` is 52 weeks after the report on the same quarter was filed. The release often comes sooner.
+- `events` are up to three sentences that date something within 18 months. Each shows its document's date.
+
+A risk's sentence scores for names, for a figure, for a phrase such as a patent's expiry, and for coming early. With no
+risk to list, the note gives the driver that would cost most.
+"""
 
 import re
 from collections.abc import Iterator

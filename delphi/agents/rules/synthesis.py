@@ -1,4 +1,8 @@
-"""The Director's synthesis: the call in a line, the thesis, the variant view, the risks and the conditions."""
+"""The Director's synthesis: the call in a line, the thesis, the variant view, the risks and the conditions.
+
+The thesis of an Overweight or an Underweight opens on each driver that the price gets wrong in that direction. The
+valuation follows, and last comes any point that tells against the call.
+"""
 
 from delphi.agents.rules.playbook import playbook_for
 from delphi.agents.rules.reader import Reader, said

@@ -2,6 +2,20 @@
 
 A forecast's year one is the twelve months after the old trailing year, so the new trailing year is set against the
 point on the forecast that it has reached.
+
+The drivers are base figures, growth, margin, reinvestment, tax, the discount rate, terminal growth and return, failure,
+net debt, time, the share count, the currency, the peer multiple and its weight. A change of method or of reporting
+currency is one part. Where new terminal growth reaches the old discount rate, or the reverse, the two move as one.
+Peers carry no weight in a mix that makes a loss.
+
+Where both news and method moved the value, Shapley values are taken within each kind, and averaged over the other kind
+coming first and last. When a peer changes, the news in the multiple is the change over the peers that both notes have.
+In a preview's surprises the peers' value and the price stay, and a bank's or a REIT's revenue moves its return.
+
+Estimates are matched by fiscal period, and segments by name. Reported EPS is the release's while the note rests on one,
+and then net income to the common shares on the new diluted count. A split is the median ratio of the closes that both
+notes hold, if that is a ratio of small whole numbers or a usual stock dividend. Any other ratio is reported as a likely
+spin-off, and nothing is restated. Notes over three years apart share no close.
 """
 
 import math

@@ -1,4 +1,14 @@
-"""Whether a debate was a real one. Each check sets a measure against a limit, and both are facts of its ledger."""
+"""Whether a debate was a real one. Each check sets a measure against a limit, and both are facts of its ledger.
+
+- Diversity: 60% of word stems, 80% of meaning by a lexicon, 75% of citations, or a cosine of 92% with embeddings. An
+  embedder is a weak test: MiniLM puts a short case as near its opposite as its paraphrase.
+- Confidence: the data's points. The price and a year's results earn 20 each, and a first-pass value 15. A prior year, a
+  balance sheet, peers and filing text earn 10 each, and cash flows 5. Each warning costs 15.
+- Win rate: p < 1% on the same players' last 1,000 debates. A fair rate is 50% to 95% on the screen's picks, and 35% to
+  65% on other names. Monthly debates on one company are not independent, so p is too sure of itself. On picks alone, a
+  Bull that always wins is flagged only after 104 debates.
+- Repetition: a median likeness of 60% to the side's own openings on the last 4 to 20 other companies.
+"""
 
 from collections.abc import Iterable, Sequence
 from datetime import date

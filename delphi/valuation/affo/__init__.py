@@ -1,6 +1,17 @@
 """A REIT: its funds from operations after upkeep (AFFO), discounted, beside its peers' FFO multiple.
 
 New buildings are taken to cost what they are worth, so the value is that of today's portfolio.
+
+- The base is trailing revenue, grown a year at the base rate held to −5%..8%. With no quarters on file it takes the
+  last year's growth, or 2% where that was bought. A development pipeline counts at cost.
+- The normal margin is the median of five years' FFO margin, less `upkeep`, whose 15% is a round figure. The starting
+  margin is the trailing one, within a quarter of the normal, and the peers' P/FFO is applied to it. No excess fades.
+- Past growth is three years' growth in revenue less that in assets, held to 2%..6%, or 2% where assets grew over 10% a
+  year. Terminal growth is the risk-free rate, at most 2%.
+- The margin's spread is its deviation over five years, held to 5%..25% of it. Growth's is its deviation / √5, held to
+  1..2.5 points.
+
+A REIT is not rated if its trailing FFO is missing or, unless `affo_margin` is set, negative.
 """
 
 from collections.abc import Mapping

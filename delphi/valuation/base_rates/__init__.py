@@ -1,6 +1,24 @@
 """How growth and margins have gone on from records like this company's, and how far such forecasts have missed.
 
 `scripts/fit_base_rates.py` writes the table, one vintage a year. A note takes the last that was known on its date.
+
+The fits are by least absolute deviations, on about 260 large companies observed each March and September since 2010. A
+vintage holds the outcomes on file by its March. A note from before March 2016 takes the first, and says so. Each
+predictor is held within limits, and one that a company lacks takes the sample's median. The predictors are:
+
+- Next quarter's growth: the last quarter's, that of the quarter about to be lapped, the run rate, the median year's
+  growth, and growth in assets. The run rate is held within 3 points of 3/8 of the last quarter's growth.
+- Growth over one year and two: the last quarter's, the run rate, a fall in the last year, the median year's growth,
+  growth in assets, stock pay over revenue, and size. Year five's rests on year two's, up to 25%.
+- Next quarter's margin: that quarter's a year before, the last quarter's, and its change on a year before.
+- The margin of years 1, 2 and 5: the last quarter's against the year's, the gap to the usual margin, and a loss.
+- The scale of errors: for revenue, the deviation of past growth and the last quarter's distance from the usual; for the
+  margin, its level and its typical move.
+
+The errors are of companies left out of the fit, a fifth at a time, and are probably too wide where consensus moves the
+forecast. A wide moat keeps the part of an excess return that three quarters of companies still had five years on. No
+company of the sample failed, so a loss-maker's lasting margin does not use the fits. The sample has too few banks,
+utilities and REITs, so their spreads come from their own records.
 """
 
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,19 @@
-"""The drivers of the DCF: those that follow from the record, and those that follow from a judgment."""
+"""The drivers of the DCF: those that follow from the record, and those that follow from a judgment.
+
+- Today's reinvestment is capex, finance leases and net spending on assets leased to customers, less depreciation, plus
+  the working capital that year one's growth needs and any guided change in capex. It is held to 0..100% of revenue.
+  Later reinvestment is for the revenue added `reinvestment_lag` years on.
+- Operating capital is equity and net debt, less associates, businesses held for sale, goodwill and intangibles. The
+  return on new capital is held to 60%.
+- Lost revenue releases capital at the lesser of 1 / sales-to-capital and after-tax margin / the discount rate. That is
+  no more than its profit was worth, and nothing at a loss.
+- Tax is on operating income less `tax_losses` brought forward. No yearly cap on their use is modelled, and those left
+  after year ten lapse.
+- A year-by-year path replaces the built one, and every shock applies on top of it. A path's last margin lasts.
+- After a takeover of 15% of assets or more, the last quarter's growth counts only up to the usual growth for 400 days,
+  and the last year's for 700. With no consensus, a `growth_1` that the user sets carries into year 2.
+- An exit at the lower of 18 times and the peers' EV/EBIT is shown beside the terminal value, with no weight.
+"""
 
 from collections.abc import Mapping
 from dataclasses import MISSING, fields

@@ -1,4 +1,26 @@
-"""Revenue growth in the first two years and after the tenth, and the lasting margin where today's is no guide."""
+"""Revenue growth in the first two years and after the tenth, and the lasting margin where today's is no guide.
+
+With five years on file, a company is cyclical if `sources/rules/industries.toml` lists its industry (unless it has
+grown 15% a year with no slump), or if it has had two slumps, one in the last five years. Its sales-to-capital is
+measured on the log-linear trend of its revenue. A year's loss counts as max(loss, min(free cash flow, 0)).
+
+A company is young if its median year and its last three years both grew over 15% a year (5% at a loss), and its
+trailing year grew over 5%. With three years on file or fewer, the trailing year decides. A young company whose median
+margin is 10% or less takes its peers' median as its guide, if that is higher: the industry's with fewer than three
+peers, and at most half its own gross margin. The target is reached in five years on its own record, and in seven on its
+rivals'. A company that makes a profit takes the base rate if that is higher.
+
+Tax losses are the deferred tax asset over the statutory rate, or else the reported losses, or else past pre-tax losses
+less later profits. The chance of failure is a ten-year default rate from Damodaran's `fcffsimpleginzu` workbook:
+
+- BBB, 3.3%: it burns no cash, and holds more than it owes.
+- BB, 11.8%: it burns none, or holds three years' outflow.
+- B, 23.7%: it holds one to three years' outflow, or that is unknown.
+- CCC, 50.4%: it holds under a year's.
+
+A loss-maker also needs a `target_margin` if its revenue is under 60% of its five-year best, unless it is cyclical or
+covered by estimates.
+"""
 
 from itertools import pairwise
 

@@ -1,4 +1,16 @@
-"""What the equity-side methods share: one engine, its reruns, and a peer multiple of the shareholders' own earnings."""
+"""What the equity-side methods share: one engine, its reruns, and a peer multiple of the shareholders' own earnings.
+
+Growth is level for five years, and then moves to terminal growth. Three quarters of past growth above terminal growth
+lasts to year 5. A judgment's step in growth is half of that excess, and at least a point (half a point for a REIT). A
+step in the return is large enough for reverting to reach the normal return, and at least a typical year's move: 0.5 to
+1.5 points, or 2 for a REIT. Of a return under the cost of equity, 75% of the shortfall lasts.
+
+There are too few such companies to fit slopes, so the peers' multiple is a winsorized mean. The rules leave out peers
+above 40 times, and give no weight to a group that mostly shares only a lender's, an insurer's or a manufacturer's
+sector. In the simulation, growth moves with the return as the record shows, shrunk toward a prior of zero.
+
+`delphi.valuation.residual_income` and `delphi.valuation.affo` give the drivers, and when a company is not rated.
+"""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence

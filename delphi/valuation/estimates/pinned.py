@@ -2,6 +2,10 @@
 
 The quarters are first forecast as they would be with no pins, on the base case's own drivers. So a pin at that forecast
 changes nothing.
+
+A DCF takes `dcf.growth_1` to `_3` and `dcf.margin_1` to `_3`, and runs in straight lines from year 3 to year 5. The
+equity side adds `equity.return_shift_1` to `_3` to its return, and half of the last in year 4, and pays out the added
+earnings. `engines.pins` shares a pinned year among its quarters and segments.
 """
 
 from collections.abc import Mapping, Sequence

@@ -2,6 +2,10 @@
 
 A function that takes the id of twelve quarters returns that of the same quarters after the release, or the same id if
 there is no release.
+
+The quarter has no range, `growth_q1` and `margin_q1` do not replace it, and the journal does not grade it. Guidance for
+the next quarter applies to `estimate.q2.*`. Net income beyond what the operating line explains is taken to be no cash.
+A release with no operating income leaves that line an estimate. How much of a surprise lasts is a judgment.
 """
 
 from delphi.evidence.ledger import Ledger

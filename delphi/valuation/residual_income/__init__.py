@@ -1,6 +1,20 @@
 """Book value + the present value of what it earns above its cost: for lenders, insurers and finance arms.
 
 Their debt is raw material, and their interest an operating cost. Valuing the equity directly counts each once.
+
+- The normal return is the median of five years' return on average equity, or ten for an insurer or a finance arm. With
+  under three years it is the trailing return, held to 7%..15%. A utility's returns are held to 8%..13%.
+- The starting return is the trailing one, within half of the normal. The peers' P/E is applied to it, on average book.
+- Past growth is the median of five years' growth in book value, held to 2%..10%. Terminal growth is the risk-free rate,
+  at most 4%.
+- The return's spread is its deviation over ten years, held to 10%..30% of it (a utility's, 5%..15%). Growth's is its
+  deviation / √5, held to 1..4 points. That of the excess kept is 30%, never past the whole, and none for a utility.
+- A utility keeps its whole excess while 9.5% is within 3 points of its cost of equity, and otherwise 3 points / that
+  gap. The 9.5% is about what US regulators allow (Regulatory Research Associates: 9.59% for gas utilities in 2018, and
+  9.5% to 9.7% in February 2024), and serves for every date and country. Merchant plants earn only that return.
+
+A company is not rated on negative book equity. Unless `return_on_equity` is set, nor is it rated if its normal return
+is a loss, or if minorities exceed its own equity, as at the large alternative asset managers.
 """
 
 from collections.abc import Mapping

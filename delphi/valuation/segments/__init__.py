@@ -5,6 +5,14 @@ among the segments by their latest growth, and the DCF's drivers are then added 
 the margin, and a segment's growth or margin that the user sets moves the total.
 
 A part's scope is `segment.N` or, where the segments are regions and the products' costs are on file, `business.N`.
+
+Profit is the first of these that is tagged for each part: operating income, the filer's adjusted or segment profit,
+pre-tax income, its EBITDA, gross profit. The persistence of growth is `base_rate.carry`. A segment's margin is today's,
+or runs straight to a `target_margin` that the user sets for year 5. The remainder, operating income less the segments'
+profit, takes up unallocated costs and any margin set for the company.
+
+The segments' values add up to the enterprise value, so they divide the DCF and do not test it. Segments do not drive
+the forecast if they are older than the last annual report, or if a takeover, sale or restatement has followed.
 """
 
 from collections.abc import Mapping
