@@ -67,6 +67,11 @@ _CALL_STUB = """\
 # text = "What would prove the call wrong."
 # fact = "ttm.revenue_growth"
 # below = "0%"
+#
+# [[call.answers]]
+# objection = "own.assumption"  # the note gives each objection's id
+# text = "Why the objection is wrong. Only a reported figure or a quotation wins conviction back."
+# cites = ["ttm.revenue"]
 """
 _ESTIMATED = {
     "revenue": "Revenue",
