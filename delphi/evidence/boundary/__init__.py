@@ -1,4 +1,22 @@
-"""The number boundary: an agent's own words may hold no quantity, and may not say which way a figure points."""
+"""The number boundary: an agent's own words may hold no quantity, and may not say which way a figure points.
+
+Refused, in a title or a text:
+
+- any character but Latin letters, digits and plain punctuation; markup; quotation marks of the agent's own
+- a quantity, however spelt (`two customers`, `f-i-f-t-y`, `vierzig`, `XL`) or dressed as a name (`Revenue 500`)
+- a sign, a unit or another reference that touches a reference: `minus {a}`, `{a} in yen`, `{a}{b}`
+- a direction said of a figure, or a denied comparison: `fell to {a}`, `it is false that {change:a}`
+
+Allowed:
+
+- idioms, standard terms and counts of the writer's own points: `one of the`, `Q3`, `H100`, `the two biggest risks`
+- a year within five of the evidence's date, used as a label; any date, duration or name that the cited text has
+- a direction that is foreseen or said of something else (`{a} could fall`), and a comparison that code finds true
+
+The lists in `words/` are finite. They hold English number words and the common ones of some ten other languages, less
+those that are also English (`once`, `seize`), so a riddle or a free misspelling passes. A filing's author can plant a
+name such as `Zorblat 500`, and a cited date can be attached to the wrong event.
+"""
 
 from collections.abc import Iterator
 from functools import lru_cache
