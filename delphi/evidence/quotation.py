@@ -20,6 +20,8 @@ def quotable(passage: Passage) -> dict[int, str]:
     """The sentences that may be quoted, by their number in `sentences(passage.text)`, counted from 1.
 
     Headings, table rows and fragments are left out, and so is a list item whose lead-in is not in the passage.
+    So are sentences over `LONGEST` characters, and those with unbalanced quotation marks. A list item is quoted after
+    its lead-in, so that a "not" there stays with it.
     So is all of a call that is not known to be management's.
     """
     if passage.kind is SectionKind.QUESTIONS:

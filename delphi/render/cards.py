@@ -1,4 +1,7 @@
-"""Text as escaped HTML in which a figure or a citation is a button, and the cards that those buttons open."""
+"""Text as escaped HTML in which a figure or a citation is a button, and the cards that those buttons open.
+
+Wording that many cards repeat is stored once, in the stylesheet. It shows and is read aloud, but cannot be selected.
+"""
 
 import html
 import re
