@@ -15,6 +15,7 @@ note: the industry betas before 2022, and the rating, country and margin tables 
   interest on file, the investment-grade spread serves.
 - WACC is no less than the cost of equity at a beta of a half. The terminal WACC has a beta of 1, and 15% debt at a
   one-point spread.
+- WACC takes today's cost of debt and the statutory tax rate, since old coupons are not the cost of new debt.
 
 The price enters only through the weights and the relevering. So the value of a heavy borrower whose cost of equity is
 held for ever, as a REIT's or a utility's is, falls with a collapse in its price.
