@@ -33,7 +33,8 @@ class Override(NamedTuple):
 
     def matches(self, own: Value | None) -> bool:
         if isinstance(self.value, tuple) and isinstance(own, tuple) and len(own) == len(self.value):
-            return all(Override(entry, self.place).matches(other) for entry, other in zip(self.value, own, strict=True))
+            pairs: Iterable[tuple[Value | None, Value | None]] = zip(self.value, own, strict=True)
+            return all(Override(entry, self.place).matches(other) for entry, other in pairs)
         if not isinstance(self.value, float) or not isinstance(own, float | int):
             return self.value == own
         return math.isclose(self.value, own, rel_tol=_UNCHANGED, abs_tol=_UNCHANGED**1.5)

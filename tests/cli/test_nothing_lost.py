@@ -207,8 +207,12 @@ def test_going_back_and_forth_between_dates_loses_nothing_and_repeats_nothing(cl
         cli("note", saved(day))
     assert links() == ["ACME.html", "2026-03-13/ACME.html"]
     cli("note", saved(13), "--set", "wacc=0.09")
-    cli("note", saved(16))
-    assert links() == ["ACME.html", "2026-03-13/ACME.html", "2026-03-13-2/ACME.html"]
+    # The later note shows the earlier one, so it changes once, and what it said before is kept.
+    for _ in range(2):
+        cli("note", saved(16))
+        assert links() == ["ACME.html", "2026-03-16/ACME.html", "2026-03-13/ACME.html", "2026-03-13-2/ACME.html"]
+    before, after = (delphi.Note.load(f"{folder}/ACME.json") for folder in ("out/2026-03-16", "out"))
+    assert before.history != after.history
 
 
 def test_formats_of_one_note_stay_together_and_those_of_another_leave(cli, saved):

@@ -117,7 +117,7 @@ def test_a_section_can_follow_any_built_in_one():
     ("make", "message"),
     [
         (lambda: Section(" "), "title"),
-        (lambda: Section("Size", after="appendix"), "after: Input should be 'overview'"),
+        (lambda: Section("Size", after="appendix"), "after: Input should be 'desk', 'overview'"),
         (lambda: Section("Size", ["x" * 4001]), "at most 4000"),
         (lambda: Section("Size", table=[]), "table: Extra"),
         (lambda: FactTable("Size", ["fy.revenue"], ["Now", "Before"]), "a label and 2 fact ids"),
