@@ -59,7 +59,7 @@ def rarity(gap: float, typical: Sequence[float], low: Sequence[float], high: Seq
     quartile, tenth = typical[int(year)], high[int(year)] if gap > 0 else -low[int(year)]
     if not 0 < quartile < tenth:
         raise UndefinedValue("the past errors do not widen from the typical one to the worst tenth")
-    return 0.5 / (1 + (abs(gap) / quartile) ** (math.log(4) / math.log(tenth / quartile)))
+    return 0.5 / (1 + math.pow(abs(gap) / quartile, math.log(4) / math.log(tenth / quartile)))
 
 
 @checked

@@ -33,7 +33,7 @@ class Override(NamedTuple):
 
     def matches(self, own: Value | None) -> bool:
         if isinstance(self.value, tuple) and isinstance(own, tuple) and len(own) == len(self.value):
-            pairs: Iterable[tuple[Value | None, Value | None]] = zip(self.value, own, strict=True)
+            pairs: Iterable[tuple[Any, Any]] = zip(self.value, own, strict=True)
             return all(Override(entry, self.place).matches(other) for entry, other in pairs)
         if not isinstance(self.value, float) or not isinstance(own, float | int):
             return self.value == own

@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 # Written as `condition and "Words."`, so False where it does not apply.
 Sentence = str | bool
 # The reruns test the model, so where the analyst rates otherwise, the rules say whose rating they mean.
-_OF_THE_RATING = re.compile(r"\b([Tt]he) (rating|call)\b")
+_OF_THE_RATING = re.compile(r"(?<=\b[Tt]he\s)(?=rating\b|call\b)")
 
 
 class Reader:
@@ -52,7 +52,7 @@ class Reader:
         """A claim of whichever sentences can be said, so long as one of them cites something."""
         text = " ".join(filter(None, map(self.pick, sentences)))
         if self.brief.model_rating not in (None, self.brief.rating):
-            text = _OF_THE_RATING.sub(r"\1 model's \2", text).replace("grade.", "grade by the model.")
+            text = _OF_THE_RATING.sub("model's ", text).replace("grade.", "grade by the model.")
         cited = self.cited_in(text)
         return Claim(title=title, text=text, citations=cited) if cited else None
 
