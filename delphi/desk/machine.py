@@ -29,6 +29,7 @@ from delphi.evidence.snapshot import Snapshot
 from delphi.evidence.support import attributed
 from delphi.evidence.usage import Usage
 from delphi.evidence.user_fact import UserFact
+from delphi.sources.announcements import next_results
 from delphi.valuation import stages, verdicts
 from delphi.valuation.custom.definition import ValuationMethod
 
@@ -228,7 +229,8 @@ class DeskMachine:
     def _synthesise(self) -> None:
         brief = self._workpapers.brief()
         synthesis = self._team.ask(DIRECTOR, "synthesise", brief)
-        self._workpapers.update(synthesis=synthesis, profile=attributed(profile(brief), None))
+        described = profile(brief, next_results(self._workpapers.snapshot))
+        self._workpapers.update(synthesis=synthesis, profile=attributed(described, None))
 
     def _audit(self) -> None:
         workpapers = self._workpapers

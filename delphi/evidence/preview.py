@@ -34,7 +34,7 @@ class ComingCondition(CheckedCondition):
 
 
 class PreviewData(Document):
-    """`period` is the next to be reported, and `expected_by` is inferred from last year's report, not announced.
+    """`period` is the next to be reported, and `expected_by` is inferred from last year's results, not announced.
 
     `expected` has the period's lines and then its year's. `record` has past quarters' revenue against guidance, and
     `levels` the desk's conditions for changing the rating.

@@ -7,7 +7,7 @@ from delphi.evidence.frozen import Frozen
 
 
 class NextResults(Frozen):
-    """An inference, not the company's word: 52 weeks after it filed its report on `last_period`."""
+    """An inference, not the company's word: 52 weeks after it first gave its results for `last_period`."""
 
     expected_by: date
     last_period: str

@@ -283,6 +283,8 @@ class Snapshot(Frozen):
     company: Company
     statements: Statements
     release: Release | None = None
+    # When the quarter that it reports next came out a year before, by its filings and releases.
+    last_years_results: date | None = Field(default=None, exclude_if=not_)
     shares: Shares = Shares()
     basis: Basis = Basis()
     market: Market | None = None

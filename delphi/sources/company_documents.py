@@ -11,6 +11,7 @@ from delphi.files.limits import DOCUMENT
 from delphi.filings.blocks import TextBlock
 from delphi.filings.document import REPORTS, CompanyDocument, DocumentKind
 from delphi.filings.reading import blocks_in, results_passages
+from delphi.sources.activity import filer_activity
 from delphi.sources.folder_store import FolderStore
 from delphi.sources.guidance import with_guidance
 from delphi.sources.measures import with_disclosures, with_measures
@@ -53,6 +54,9 @@ def company_documents(snapshot: Snapshot, store: RawStore) -> list[CompanyDocume
 
 def with_company_documents(snapshot: Snapshot, store: RawStore, *, stand_ins: int | None = None) -> Snapshot:
     documents = company_documents(snapshot, store)
+    if cik := snapshot.company.cik:
+        activity = filer_activity(store, snapshot.company.ticker, cik, snapshot.as_of, None)
+        snapshot = snapshot.model_copy(update={"last_years_results": activity.last_years_results})
     snapshot = _with_results(with_disclosures(with_reports(snapshot, documents, stand_ins), store), documents)
     return with_changes(with_findings(snapshot, documents), documents)
 

@@ -132,7 +132,8 @@ class DataFolder:
         bars = self.bars(ticker, day, opens=False)
         if exchange_of(ticker):
             return snapshot_activity(self.snapshot(ticker, day, (), lean=True), bars)
-        return filer_activity(self.store, identify(self.store, ticker, day), day, bars)
+        identity = identify(self.store, ticker, day)
+        return filer_activity(self.store, identity.ticker, identity.cik, day, bars)
 
     def _context(
         self,

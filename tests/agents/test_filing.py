@@ -102,7 +102,7 @@ def test_only_an_event_still_to_come_is_a_catalyst():
 def test_the_next_results_are_expected_a_year_after_the_same_quarters_report(notes):
     # Nvidia filed its 10-Q for the first quarter of fiscal 2026 on Wednesday 28 May 2025.
     assert notes["NVDA"].profile.next_results.expected_by == date(2026, 5, 27)
-    assert "**Next results** (expected): By about 27 May 2026" in markdown(notes["NVDA"])
+    assert "**Next results** (expected): About 27 May 2026" in markdown(notes["NVDA"])
 
 
 @pytest.mark.parametrize("kind", [Kind.INSURER, Kind.UTILITY])

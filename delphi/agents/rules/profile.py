@@ -15,8 +15,6 @@ risk to list, the note gives the driver that would cost most.
 """
 
 import re
-from collections.abc import Iterator
-from datetime import date, timedelta
 
 from delphi.agents.mind import Brief
 from delphi.agents.rules import filing
@@ -25,17 +23,13 @@ from delphi.evidence.claim import Claim
 from delphi.evidence.passage import Theme
 from delphi.evidence.profile import NextResults, Profile
 
-# Fifty-two weeks, so that the day of the week is kept.
-_YEAR = timedelta(days=364)
-# A figure dated later than this after its period comes from a later report, which restated it.
-_FILING_LAG = timedelta(days=125)
 _IN_LINE = 0.005
 _ABRUPT = 0.15
 _MOST_MEASURES = 3
 _NAMED_MEASURE = re.compile(r"measure\.\w+")
 
 
-def profile(brief: Brief) -> Profile:
+def profile(brief: Brief, next_results: NextResults | None) -> Profile:
     r = Reader(brief)
     return Profile(
         business=r.write("What it does", filing.description(brief), r.quote(Theme.BUSINESS)),
@@ -43,7 +37,7 @@ def profile(brief: Brief) -> Profile:
         quarter=_quarter(r),
         measures=_measures(r),
         causes=r.write("Management's account", *filing.causes(brief)),
-        next_results=_next_results(r),
+        next_results=next_results,
         events=said(*(r.say("", reference) for reference in filing.events(brief))),
     )
 
@@ -102,23 +96,3 @@ def _measures(r: Reader) -> Claim | None:
     shown = [fact_id for fact_id in ids if facts[fact_id].period == facts[ids[0]].period][:_MOST_MEASURES]
     changes = (r.pick(f"{{change:{fact_id}}}.", f"It reported {{{fact_id}}}.") for fact_id in shown)
     return r.write("Its own measures", *changes)
-
-
-def _next_results(r: Reader) -> NextResults | None:
-    """A year after the report on the same period, taking the first such day that has not passed."""
-    due = [(day, period) for day, period in _reports(r) if day + _YEAR > r.brief.as_of]
-    if not due:
-        return None
-    filed, period = min(due)
-    return NextResults(expected_by=filed + _YEAR, last_period=period, last_filed=filed)
-
-
-def _reports(r: Reader) -> Iterator[tuple[date, str]]:
-    facts = r.brief.evidence.facts
-    quarters = ("q-3", "q-2", "q-1", "q")["release.revenue" in r :]
-    for scope in quarters if "q-3.revenue" in r else ("fy",):
-        fact = facts.get(f"{scope}.revenue")
-        # A fourth quarter is the year less nine months, and those are filed again a year later.
-        last = max(fact.source.readings if fact and fact.source else (), key=lambda reading: reading.end, default=None)
-        if fact and fact.period and last and last.filed and last.filed - last.end < _FILING_LAG:
-            yield last.filed, fact.period

@@ -44,7 +44,8 @@ def previewed(preview: PreviewData) -> PreviewData:
 def _due(preview: PreviewData) -> Iterator[str]:
     name = f"{preview.period} results" if preview.period else "The next results"
     if day := preview.expected_by:
-        yield f"{name} should come by about {_day(day)}, going by last year’s date."
+        due = "should come" if day >= preview.as_of else "were due"
+        yield f"{name} {due} about {_day(day)}, going by last year’s date."
     else:
         yield f"{name} have no date on file."
 

@@ -10,7 +10,8 @@ from delphi.evidence.note import NoteData
 from delphi.evidence.snapshot import Snapshot
 from delphi.grouping import grouped
 from delphi.portfolio.coverage.result import Alert, AlertKind
-from delphi.sources.activity import RELEASE_LEAD, Activity, Announcement, AnnouncementKind
+from delphi.sources.activity import Activity
+from delphi.sources.announcements import RELEASE_LEAD, Announcement, AnnouncementKind
 from delphi.sources.basis.finding import BALANCE, SHARES, STATEMENTS
 from delphi.text import listed
 

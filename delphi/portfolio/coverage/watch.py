@@ -13,7 +13,8 @@ from delphi.files.places import is_taken
 from delphi.portfolio.coverage import conditions, news, prices
 from delphi.portfolio.coverage.folder import audited_note, stem_of
 from delphi.portfolio.coverage.result import Alert, AlertKind, CoveredCompany
-from delphi.sources.activity import Activity, AnnouncementKind
+from delphi.sources.activity import Activity
+from delphi.sources.announcements import AnnouncementKind
 from delphi.sources.loader import Loader
 from delphi.sources.prices.market import INDEX, STALE_AFTER
 from delphi.valuation.stages import reported_facts

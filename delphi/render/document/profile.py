@@ -36,8 +36,9 @@ def last_quarter(writer: NoteWriter) -> ListBlock | None:
 def catalysts(writer: NoteWriter) -> ListBlock | None:
     profile, points = writer.note.profile or Profile(), []
     if due := profile.next_results:
-        basis = f"That is a year after its report on {due.last_period}, and the release may come sooner."
-        points.append(ListItem("Next results", (f"By about {long_date(due.expected_by)}. {basis}",), "expected"))
+        when = "About" if due.expected_by >= writer.note.as_of else "They were due about"
+        basis = f"That is 52 weeks after its {due.last_period} results, and not a date that it has announced."
+        points.append(ListItem("Next results", (f"{when} {long_date(due.expected_by)}. {basis}",), "expected"))
     points += [replace(_dated(writer, event), title=_heading(writer, event)) for event in profile.events]
     return ListBlock("Catalysts", tuple(points), "view") if points else None
 

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 import delphi
-from delphi.sources.activity import Activity, Announcement, AnnouncementKind
+from delphi.sources.announcements import Announcement, AnnouncementKind, last_years_results
 from tests.portfolio.coverage.company import data_folder, told
 
 MAY = {"2024-05-01": 21, "2024-05-02": 21}
@@ -104,7 +104,7 @@ def test_the_next_results_follow_last_years_release_and_not_a_preview():
         Announcement(day := date.fromisoformat(written), day, AnnouncementKind(kind), "")
         for written, kind in days.items()
     ]
-    assert Activity(date(2024, 1, 10), frozenset(), tuple(announced), None).next_results() == date(2024, 1, 24)
+    assert last_years_results(announced) == date(2023, 1, 25)
 
 
 def test_a_bundled_company_is_checked_against_its_fixture(nvda, tmp_path):
