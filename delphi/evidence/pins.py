@@ -17,6 +17,8 @@ OPERATING_LINES = ("operating_income", "operating_margin", "adjusted_operating_i
 EARNINGS_LINES = ("eps", "adjusted_eps", "net_income")
 FFO = "ffo_per_share"
 PER_SHARE = ("eps", "adjusted_eps", FFO)
+# The topic of what a note says of its pins.
+TOPIC = "Own estimates"
 # The part of a pin whose segment the company no longer reports.
 UNLISTED = "unlisted"
 MOVED = (

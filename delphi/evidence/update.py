@@ -65,6 +65,7 @@ class CheckedCondition(Frozen):
     """One of the analyst's own conditions, on later figures. `met` is None while nothing can be said, as `why` tells.
 
     `level` is the figure watched, and `period` the one that it is, or will be, of. One in words alone has only `text`.
+    `was_met` is how it stood in the note that holds it.
     """
 
     text: str
@@ -75,6 +76,7 @@ class CheckedCondition(Frozen):
     period: str | None = None
     level: float | None = None
     met: bool | None = None
+    was_met: bool | None = None
     touched: date | None = None
     why: str | None = None
 

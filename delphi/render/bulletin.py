@@ -146,7 +146,9 @@ def condition_test(condition: CheckedCondition) -> str:
     """Such as "Q2 FY2027 revenue below $80.0bn". One in words alone has none."""
     if condition.threshold is None or condition.unit is None:
         return ""
-    watched = f"{condition.period} {condition.label}" if "FY" in (condition.period or "") else condition.label
+    watched = condition.label or ""
+    if "FY" in (condition.period or ""):
+        watched = f"{condition.period} {watched.removeprefix('quarterly ')}"
     return sentence_case(f"{watched} {condition.side} {write_beside(condition.threshold, condition.unit)}")
 
 

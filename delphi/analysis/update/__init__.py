@@ -35,6 +35,7 @@ from delphi.analysis.update.estimates import other_revisions, reported, revision
 from delphi.analysis.update.segments import segment_results
 from delphi.analysis.update.summary import summarised
 from delphi.errors import BadInput
+from delphi.evidence import pins
 from delphi.evidence.fact import Fact, Facts
 from delphi.evidence.note import NoteData
 from delphi.evidence.update import Attribution, Byline, CheckedCondition, Move, Part, Result, Update
@@ -259,10 +260,16 @@ def _remarks(old: NoteData, new: NoteData, basis: SplitBasis, same_money: bool) 
         yield f"The method changed from {old.plan.method} to {new.plan.method}, so no driver can be followed across."
     elif VALUE in old.facts and VALUE in new.facts and new.is_by_users_method:
         yield "A note does not hold the code of the user’s method, so the change in value is not split by driver."
+    yield from pin_warnings(new)
     if restated(old.facts, new.facts):
         yield "The notes capitalise research or leases differently, so a change in margin is partly one of accounting."
     if not same_money:
         yield "The notes' accounts are not in one currency, so their results and drivers are not compared."
+
+
+def pin_warnings(note: NoteData) -> list[str]:
+    """Whatever passes a note's estimates on must pass these on too."""
+    return [gap.reason for gap in note.gaps if gap.warning and gap.topic == pins.TOPIC]
 
 
 def _expected(old: Facts, quarters: int) -> Iterator[tuple[str, float]]:

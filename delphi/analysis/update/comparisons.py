@@ -157,7 +157,7 @@ def our_estimate(facts: Facts, period: str, line: str) -> Benchmark:
     fact_id = "dcf.tax_rate" if line == "tax_rate" else f"{scope}.{line}"
     derived = reported_line(facts, scope, line) if line == "total_expenses" else None
     if (value := derived[0] if derived else number(facts, fact_id)) is None:
-        return Benchmark(remark="We do not estimate that line.")
+        return Benchmark(remark="The note had no estimate of that line.")
     return Benchmark(value=value, remark=_OWN_ADJUSTMENTS if line.startswith("adjusted_") else None)
 
 

@@ -66,6 +66,7 @@ def own_conditions(old: NoteData, new: Facts) -> Iterator[CheckedCondition]:
             met = is_met(condition, level, threshold.number)
             outcome = {"level": level, "period": found.fact.period, "met": met, "touched": touched}
         stated = {"text": condition.text.reading, "label": condition.label, "side": condition.side}
+        outcome["was_met"] = condition.met
         limit = {"unit": threshold.unit, "threshold": threshold.number, "period": condition.period}
         yield CheckedCondition.model_validate(stated | limit | outcome)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from delphi.analysis.update import compare
+from delphi.analysis.update import compare, pin_warnings
 from delphi.analysis.update.comparisons import (
     DIVISOR,
     LABELS,
@@ -49,6 +49,7 @@ def look_ahead(note: NoteData) -> PreviewData:
     due = note.profile.next_results if note.profile else None
     remarks = [f"It is not rated. {note.not_rated_because}"] * bool(note.not_rated_because)
     remarks += ["The note holds no estimates by fiscal period."] * (not period)
+    remarks += pin_warnings(note)
     try:
         ahead = PreviewData(
             ticker=note.ticker,

@@ -83,7 +83,7 @@ def segment_outlook(facts: Facts, period: str) -> Iterator[Comparison]:
         if (pinned := _pinned(facts, period, scope, "revenue")) is not None:
             yield compared(period, "revenue", pinned, facts[f"{quarter}.revenue"].unit, {}, f"{name} revenue")
         elif value is not None:
-            latest = _trailing(number(facts, f"{scope}.latest_growth"))
+            latest = _trailing(_own_growth(facts, scope))
             yield compared(period, "revenue_growth", value, "fraction", latest, f"{name} growth", low, high)
         if (margin := _margin(facts, scope)) is not None:
             latest = _trailing(number(facts, f"{scope}.base_margin"))
@@ -99,6 +99,12 @@ def _margin(facts: Facts, scope: str | None) -> float | None:
     """None for a part whose loss exceeds its revenue, since its costs do not follow its sales."""
     margins = facts.get(f"{scope}.forecast_margin")
     return margins.numbers[0] if margins and margins.numbers[0] > -1 else None
+
+
+def _own_growth(facts: Facts, scope: str) -> float | None:
+    """None for a part whose forecast starts from the others' growth, which is no result of its own."""
+    latest = facts.get(f"{scope}.latest_growth")
+    return latest.number if latest and "parts.growth" not in (latest.inputs or ()) else None
 
 
 def _trailing(value: float | None) -> dict[Basis, Benchmark]:

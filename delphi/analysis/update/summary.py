@@ -8,7 +8,7 @@ from delphi.dates import MONTHS
 from delphi.evidence.debate import Rating
 from delphi.evidence.figures import with_sign, write, write_beside
 from delphi.evidence.preview import PreviewData
-from delphi.evidence.update import Basis, Benchmark, Comparison, Move, Revision, Update
+from delphi.evidence.update import Basis, Benchmark, CheckedCondition, Comparison, Move, Revision, Update
 from delphi.grouping import grouped
 from delphi.text import listed
 from engines.arithmetic import median
@@ -18,6 +18,8 @@ _VERBS = {"above": "beats", "below": "misses"}
 _GUIDED = {"above": "raised", "below": "cut"}
 # An estimate that moves less than this is called unchanged.
 _UNCHANGED = 0.0005
+# A surprise in earnings this far from that in operating income has another cause.
+_BELOW_THE_LINE = 0.25
 
 
 def summarised(update: Update) -> Update:
@@ -55,7 +57,8 @@ def _expected(preview: PreviewData, lines: dict[str, Comparison]) -> Iterator[st
         opening = f"We expect revenue of {write_beside(revenue.value or 0, revenue.unit)}"
         yield ", ".join(filter(None, [opening, on_the_year(revenue), against_others(revenue)])) + "."
         if revenue.low != revenue.high:
-            yield f"Four times in five it should be {_between(amount(revenue, revenue.unit))}."
+            span = amount(revenue, revenue.unit)
+            yield f"Our range is {span}, which on our past errors holds four results in five."
     year = (row for row in preview.expected if row.period.startswith("FY"))
     if gaps := [
         f"{words} on {row.label}" for row in year if (words := against(row.against["consensus"], row.unit, "consensus"))
@@ -77,10 +80,12 @@ def _at_stake(preview: PreviewData) -> Iterator[str]:
             f"{entry.label} {entry.side} {write_beside(entry.threshold or 0, entry.unit or '')}" for entry in tested
         )
         yield f"This report can prove the thesis wrong, with {' or '.join(tests)}."
+    if met := [entry for entry in tested if entry.met]:
+        yield f"The latest figures already meet {_quoted(met)}."
     worth = {entry.side: entry.value_change for entry in preview.surprises if entry.line == "revenue"}
     if (up := worth.get("beat")) is not None and (down := worth.get("miss")) is not None:
         top, bottom = (with_sign(write(end, f"{preview.currency}/share", False)) for end in (up, down))
-        yield f"If it lasts, revenue at the top of that range is worth {top} a share, and at the bottom {bottom}."
+        yield f"Revenue at the top of our range is worth {top} a share if it lasts, and at the bottom {bottom}."
     rated = [entry for entry in preview.surprises if entry.rating]
     now, whose = preview.byline.model_rating or preview.rating, "the model’s" if preview.byline.model_rating else "our"
     changing = grouped((entry for entry in rated if entry.rating is not now), lambda entry: str(entry.rating))
@@ -180,11 +185,28 @@ def _results(update: Update, latest: dict[str, Comparison]) -> Iterator[str]:
     for row in (row for line in ("operating_margin", earnings) if (row := latest.get(line)) and row.value is not None):
         opening = f"{row.label[0].upper()}{row.label[1:]} was {amount(row, row.unit)}"
         yield ", ".join(filter(None, [opening, against_others(row, "ours")])) + "."
+    yield from _below_the_line(latest)
     for affo in (result for result in update.results if result.fact == "ttm.affo" and result.surprise is not None):
         gap = with_sign(write(affo.surprise or 0, "fraction"))
         yield f"Trailing AFFO was {write_beside(affo.actual, affo.unit)}, {gap} against our forecast."
     if (count := len({row.period for row in update.reported if row.period.startswith("Q")})) > 1:
         yield f"It is the latest of {count} quarters since our last note."
+
+
+def _below_the_line(latest: dict[str, Comparison]) -> Iterator[str]:
+    """A charge or a gain under operating income would otherwise read as the state of the business."""
+    if not ((income := latest.get("operating_income")) and (net := latest.get("net_income"))):
+        return
+    ours, net_gap = income.against["ours"], net.against["ours"].gap
+    if (
+        ours.gap is not None
+        and net_gap is not None
+        and abs(net_gap) - abs(ours.gap) > max(_BELOW_THE_LINE, abs(ours.gap))
+    ):
+        yield (
+            f"Operating income was {against(ours, income.unit, 'ours')}, so most of the "
+            f"{'beat' if net_gap > 0 else 'miss'} arose below that line, in tax or other items."
+        )
 
 
 def _newly_guided(update: Update) -> list[Comparison]:
@@ -268,6 +290,8 @@ def _call(update: Update) -> Iterator[str]:
     yield from _target(update)
     if (set_on := update.byline.set_on) and set_on <= update.old_as_of and update.reported:
         yield f"That call was set on {_day(set_on)}, before these results."
+    if (model := update.byline.model_rating) and model is not update.new_rating:
+        yield f"At this price our model gives {model.capitalize()}."
     if desk := update.byline.desk_rating:
         target = _move(update, "desk.valuation.target")
         at = f", with a target of {write(target.new, target.unit)}" if target and target.new is not None else ""
@@ -298,9 +322,11 @@ def _thesis(update: Update) -> Iterator[str]:
     """The analyst's conditions are those that would prove the call wrong."""
     states = grouped(update.own_conditions, lambda entry: entry.state)
     if met := states.get("met"):
-        quoted = listed(f"“{entry.text.removesuffix('.')}”" for entry in met)
         yield "The thesis is in doubt."
-        yield f"Of the conditions that would prove it wrong, {_count(met, 'is', 'are')} met: {quoted}."
+        yield f"Of the conditions that would prove it wrong, {_count(met, 'is', 'are')} met: {_quoted(met)}."
+    elif lapsed := [entry for entry in states.get("not met", ()) if entry.was_met]:
+        earlier = f"{_count(lapsed, 'was', 'were')} at our last note: {_quoted(lapsed)}"
+        yield f"No condition that would prove the thesis wrong is met now, but {earlier}."
     elif "not met" in states:
         yield f"The thesis holds{' so far' * (len(states) > 1)}: no condition that would prove it wrong is met."
     elif states:
@@ -323,6 +349,10 @@ def _triggers(update: Update) -> Iterator[str]:
     elif all(entry.met is False for entry in update.conditions):
         together = " alone, but the moves together change it" * bool(_step(update))
         yield f"None of our conditions for changing the rating is met{together}."
+
+
+def _quoted(conditions: Sequence[CheckedCondition]) -> str:
+    return listed(f"“{entry.text.removesuffix('.')}”" for entry in conditions)
 
 
 def _day(day: date) -> str:

@@ -42,5 +42,6 @@ def desk_condition_alerts(old: NoteData, new: NoteData) -> Iterator[Alert]:
         if trigger.met and (moved := trigger.watched).fact != PRICE and moved.new is not None:
             level, threshold = (write(amount, moved.unit, False) for amount in (moved.new, trigger.threshold))
             change = "an upgrade" if trigger.change == "upgrade" else "a downgrade"
+            change += " of your model's rating" * bool(old.call and old.call.rating)
             text = f"The note's condition for {change} is met: {moved.label} is {level}, {trigger.side} {threshold}."
             yield Alert(kind=AlertKind.CONDITION, text=text)

@@ -8,7 +8,17 @@ from delphi.evidence.fact import Facts
 from delphi.evidence.figures import write, written
 from delphi.evidence.formulas import Argument, Engine
 from delphi.evidence.ledger import Ledger
-from delphi.evidence.pins import EARNINGS_LINES, FFO, IN_FORCE, OPERATING_LINES, REVENUE_LINES, UNLISTED, Pin, pins_in
+from delphi.evidence.pins import (
+    EARNINGS_LINES,
+    FFO,
+    IN_FORCE,
+    OPERATING_LINES,
+    REVENUE_LINES,
+    TOPIC,
+    UNLISTED,
+    Pin,
+    pins_in,
+)
 from delphi.evidence.snapshot import Gap
 from delphi.grouping import grouped
 from delphi.text import listed
@@ -24,6 +34,8 @@ _NEARLY = 0.005
 # How far a year's open quarters may move to meet it, and any period's revenue, before the note warns.
 _ODD_REVENUE, _ODD_PROFIT, _FAR = 0.2, 0.5, 2.0
 _LARGE_GAP = 0.05
+# A year's pin that moves its revenue by less is not what puts a quarter outside guidance.
+_MOVED = 0.01
 _WHOSE = "analyst's "
 _REPORTED = "Results have taken the place of these estimates"
 _BEYOND = "These estimates are for periods beyond the three fiscal years that are forecast, and are not yet used"
@@ -100,6 +112,7 @@ def pin_gaps(facts: Facts) -> Iterator[Gap]:
     yield from _unmet(facts, used)
     for pin in used:
         yield from _doubts(facts, pin)
+    yield from _outside_guidance(facts, used)
     if "quarters.other_items" in facts:
         yield from _beyond_the_margin(facts, used)
     if (
@@ -185,6 +198,27 @@ def _doubts(facts: Facts, pin: Pin) -> Iterator[Gap]:
         )
 
 
+def _outside_guidance(facts: Facts, pins: Sequence[Pin]) -> Iterator[Gap]:
+    """A pinned year takes each beat or miss out of its open quarters, whatever the company has since guided."""
+    coming = "q2" if "release.revenue" in facts else "q1"
+    ours = facts.get(f"estimate.{coming}.revenue")
+    low, high = (facts.get(f"guidance.{coming}.{end}.revenue") for end in ("low", "high"))
+    on_revenue = {pin.period: pin for pin in pins if pin.line in REVENUE_LINES and not pin.part}
+    if not (ours and low and high) or ours.period in on_revenue or not (pin := on_revenue.get(str(ours.period)[-6:])):
+        return
+    year = pin._replace(line="revenue")
+    if not (before := facts.get(f"{year.fact}.unpinned")) or (after := _figure(facts, year)) is None:
+        return
+    is_lowered, is_raised = after < before.number * (1 - _MOVED), after > before.number * (1 + _MOVED)
+    if (is_lowered and ours.number < low.number) or (is_raised and ours.number > high.number):
+        guided = " to ".join(dict.fromkeys(map(written, (low, high))))
+        yield _gap(
+            f"The analyst's {_named(facts, pin)} leaves {written(ours)} for {ours.period}, "
+            f"{'below' if is_lowered else 'above'} the company's guidance of {guided}.",
+            warning=True,
+        )
+
+
 def _is_valued(facts: Facts, line: str) -> bool:
     """Whether the line is the first that the value rests on."""
     return line in ("revenue", FFO) or (line in EARNINGS_LINES and "quarters.added_income" in facts)
@@ -205,4 +239,4 @@ def _beyond_the_margin(facts: Facts, pins: Sequence[Pin]) -> Iterator[Gap]:
 
 
 def _gap(reason: str, warning: bool = False) -> Gap:
-    return Gap(topic="Own estimates", reason=reason, warning=warning)
+    return Gap(topic=TOPIC, reason=reason, warning=warning)

@@ -91,7 +91,8 @@ def without_stale_figures(model: OwnModel, snapshot: Snapshot, desk: Ledger) -> 
     if model.as_of is None or model.as_of == snapshot.as_of:
         return model, set(), []
     dropped, warnings = set(), []
-    if (filed := last_filed(snapshot)) and filed > model.as_of:
+    # Pins stay on their periods, so a file of those alone has no forecast that new results could move.
+    if (model.values or model.paths) and (filed := last_filed(snapshot)) and filed > model.as_of:
         dropped |= {name for name, key in model.keys.items() if key.reported}
         replaced = "The new figures replace its reported ones, and its" if dropped & set(model.values) else "Its"
         warnings.append(

@@ -203,7 +203,8 @@ def _revenue(r: Reader) -> Claim | None:
     if r.assumed("dcf.growth_path"):
         forecast = "Across ten years, revenue compounds at {forecast.compound_growth}."
         return r.write("We set growth year by year", past, forecast, OWN_INPUT)
-    return r.write(_pace(r), past, _bright_spot(r), _forecast(r), r.assumed(*_OWN_GROWTH) and OWN_INPUT)
+    whose = OWN_INPUT if r.assumed("dcf.growth_5") else "The first years rest on the analyst's own input."
+    return r.write(_pace(r), past, _bright_spot(r), _forecast(r), r.assumed(*_OWN_GROWTH) and whose)
 
 
 def _pace(r: Reader) -> str:
