@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import PurePath
 from typing import Unpack
 
+from delphi.analysis.update import pin_warnings
 from delphi.api.desk import note_for
 from delphi.api.notes import FORMATS, Note
 from delphi.api.records import remember
@@ -55,6 +56,7 @@ class Refresher:
         alerts = [alert for alert in entry.alerts if alert.kind is not AlertKind.REMINDER]
         alerts += [*own_condition_alerts(old, new.facts, has_results), *desk_condition_alerts(old, new)]
         alerts += _lapsed_edits(old, new)
+        alerts += (Alert(kind=AlertKind.REMINDER, text=warning) for warning in pin_warnings(new))
         try:
             written = diff(old, new).save(self._folder, house=self._house)
             update = next(place.name for place in written if place.name.endswith(".html"))

@@ -153,7 +153,7 @@ def _unused(note: NoteData) -> set[str]:
 
 def _is_mechanics(fact_id: str) -> bool:
     """Such facts are stated in the lineage alone."""
-    return fact_id.partition(".")[0].partition("-")[0] in _MECHANICS
+    return fact_id.partition(".")[0].partition("-")[0] in _MECHANICS or fact_id == "estimate.fiscal_year"
 
 
 def _binds(note: NoteData, fact_id: str) -> bool:
