@@ -176,9 +176,20 @@ def _points(objection: Objection, facts: Facts) -> float:
     return SEVERITY_POINTS[objection.severity] if objection.severity else ARGUED_POINTS
 
 
+def is_cautious(facts: Facts, gap: str) -> bool:
+    """Whether an analyst's departure goes against their own rating, so that being wrong would help the call."""
+    is_a_cost = (facts[gap].inputs or ("",))[0].endswith("tax_rate")
+    return side_taken(facts) * facts[gap].number * (-1 if is_a_cost else 1) < 0
+
+
 def _view_points(objection: Objection, facts: Facts) -> float:
     """A rating that is the opposite of the model's escapes the stresses, and so takes all of their points."""
-    is_opposite = objection.topic is Topic.OWN_TARGET and side_taken(facts) * direction(facts) < 0
+    cited = objection.argument.citations if objection.argument else ()
+    gaps = [fact_id for fact_id in cited if fact_id.endswith(".gap")]
+    is_on_the_rating = objection.topic is Topic.OWN_TARGET and side_taken(facts) != direction(facts)
+    if gaps and not is_on_the_rating and all(is_cautious(facts, gap) for gap in gaps):
+        return 0.0
+    is_opposite = is_on_the_rating and side_taken(facts) * direction(facts) < 0
     return math.fsum(STRESS_POINTS) if is_opposite else _points(objection, facts)
 
 

@@ -89,6 +89,14 @@ def test_a_rating_opposite_to_the_model_takes_the_points_of_all_three_stresses()
     assert raised(note)["own.target"].weight == pytest.approx(note.conviction.base * (30 + 15 + 5) / 100)
 
 
+def test_an_estimate_that_is_cautious_for_the_rating_is_raised_and_costs_nothing():
+    note = research(acme(price=5.0), assumptions={"call": {"rating": "buy"}, "note": {"target_margin": "10%"}})
+    objections = raised(note)
+    assert note.conviction.base > 0
+    assert objections["own.margin"].weight == objections["own.record"].weight == 0
+    assert "costs no conviction" in objections["own.margin"].argument.reading
+
+
 def test_a_banks_return_is_set_against_its_record():
     note = research(lender(), assumptions={"call": {"rating": "buy"}}, overrides={"return_on_equity": 0.3})
     assert "in 0 of the last" in raised(note)["own.record"].argument.reading

@@ -14,6 +14,7 @@ from delphi.evidence.typed_figures import own_text
 from delphi.sources.call_table import GivenAnswer
 from delphi.valuation.call import STRESSES, direction, side_taken
 from delphi.valuation.own_call.departures import RESTS_ON, TARGET, VALUE
+from delphi.valuation.verdicts import is_cautious
 
 _MOST_SHOWN = 3
 # An outcome that came less often than this is a severe objection, and than the second a material one.
@@ -21,6 +22,7 @@ _RARE, _UNCOMMON = 0.1, 0.25
 # The curve of past errors is not trusted beyond this.
 _RAREST = 0.02
 _WIDE_GAP = 0.15
+_CAUTIOUS = "The call would gain if this proved wrong, so it costs no conviction."
 _SEVERITIES = list(Severity)
 _TITLES = {
     Topic.OWN_GUIDANCE: "The estimates lie outside the company's guidance",
@@ -101,12 +103,15 @@ def _scopes(facts: Facts, subject: str) -> Iterator[str]:
 
 
 def _on_departures(facts: Facts, topic: Topic) -> _Case | None:
+    """The departures that the rating leans on come first, and the first sets the severity."""
     scopes = sorted(
-        _scopes(facts, topic.removeprefix("own.")), key=lambda scope: -_SEVERITIES.index(_severity(facts, scope))
+        _scopes(facts, topic.removeprefix("own.")),
+        key=lambda scope: (is_cautious(facts, f"{scope}.gap"), -_SEVERITIES.index(_severity(facts, scope))),
     )
     if not scopes:
         return None
     sentences = [sentence for scope in scopes[:_MOST_SHOWN] for sentence in _sentences(facts, scope)]
+    sentences += [_CAUTIOUS] * is_cautious(facts, f"{scopes[0]}.gap")
     return _Case(topic, _TITLES[topic], sentences, _severity(facts, scopes[0]))
 
 
@@ -155,6 +160,7 @@ def _on_the_target(facts: Facts) -> _Case | None:
     if not scopes:
         return None
     severity = _severity(facts, scopes[0])
+    sentences += [_CAUTIOUS] * is_cautious(facts, f"{scopes[0]}.gap")
     return _Case(Topic.OWN_TARGET, "The model does not give the target", sentences, severity)
 
 
