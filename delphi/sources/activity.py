@@ -9,7 +9,7 @@ from delphi.filings.document import DocumentKind
 from delphi.sources.announcements import YEAR, Announcement, AnnouncementKind, announcements_in, last_years_results
 from delphi.sources.prices.bars import Bars
 from delphi.sources.raw_store import RawStore
-from delphi.sources.sec.facts import SecFiling
+from delphi.sources.sec.facts import CompanyFacts, SecFiling
 from delphi.sources.sec.filed_record import ciks_of, succession_of
 
 # A registrant with a longer history than this needs no predecessor's, and looking for one reads all its facts.
@@ -41,10 +41,13 @@ class Activity(NamedTuple):
         return self.last_years_results + YEAR if self.last_years_results else None
 
 
-def filer_activity(store: RawStore, ticker: str, cik: int, as_of: date, bars: Bars | None) -> Activity:
+def filer_activity(
+    store: RawStore, ticker: str, cik: int, as_of: date, bars: Bars | None, *, facts: CompanyFacts | None = None
+) -> Activity:
+    """A caller that holds the company's `facts` gives them, so that they are not read again."""
     from delphi.sources.company_documents import saved_documents
 
-    ciks = {cik: store.filings(cik)}
+    ciks = {cik: facts.filings() if facts else store.filings(cik)}
     is_young = all(as_of - filing.filed < _YOUNG for filing in ciks[cik])
     may_have_moved = is_young or len(ciks_of(store, ticker, cik)) > 1
     if may_have_moved and (succession := succession_of(store, ticker, cik, as_of)):

@@ -55,7 +55,7 @@ def company_documents(snapshot: Snapshot, store: RawStore) -> list[CompanyDocume
 def with_company_documents(snapshot: Snapshot, store: RawStore, *, stand_ins: int | None = None) -> Snapshot:
     documents = company_documents(snapshot, store)
     if cik := snapshot.company.cik:
-        activity = filer_activity(store, snapshot.company.ticker, cik, snapshot.as_of, None)
+        activity = filer_activity(store, snapshot.company.ticker, cik, snapshot.as_of, None, facts=store.facts(cik))
         snapshot = snapshot.model_copy(update={"last_years_results": activity.last_years_results})
     snapshot = _with_results(with_disclosures(with_reports(snapshot, documents, stand_ins), store), documents)
     return with_changes(with_findings(snapshot, documents), documents)
