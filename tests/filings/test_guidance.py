@@ -129,6 +129,15 @@ PROSE = {
     "million.": "Pumps revenue FY 70 70; capex FY 5 5",
     "<b>2025 Outlook</b>\n(in billions) Prior Guidance Updated Guidance\nRevenue $2.0 - $2.2 $2.1 - $2.3\n"
     "Organic growth 1% - 2% 2% - 3%": "revenue FY 2100 2300; adjusted revenue_growth FY 2 3",
+    "Our third quarter outlook is as follows:\n• Gross margin should be 40%. For the year, it should be stable.\n"
+    "• We see a tax rate of 20%.": "gross_margin Q3 40 40; tax_rate Q3 20 20",
+    "<b>2025 Outlook</b>\nAs set out in the Investor Presentation, our outlook is lower. We see sales of $70 "
+    "million.": "revenue FY 70 70",
+    '"Pumps and valves grew 2% and 3%, respectively. We see 2025 sales of $70 million," he said.': "revenue FY 70 70",
+    "Our 2025 outlook implies organic growth of 2% to 3%.": "adjusted revenue_growth FY 2 3",
+    "On an organic basis against last year, we see 2025 sales of $70 million.": "adjusted revenue FY 70 70",
+    "We expect 2025 capex of $9 million. Excluding Pumps, we expect 2025 capex of $6 million.": "capex FY 9 9",
+    "<b>Financial Estimates for 2025</b>\n• Revenue of $70 million": "revenue FY 70 70",
 }
 NOTHING = [
     "For 2025 we expect revenue to grow in the mid-single digits.",

@@ -30,6 +30,8 @@ _ROUNDING = 0.015
 _FIGURE = re.compile(r"[$€£] ?\(?[\d.]|\d ?(?:%|percent|cents)")
 _CUE = re.compile(r"expect|anticipat|forecast|project|estimat|target|plan|guid|outlook|\bsees?\b|should|will |on track")
 _WITHDRAWS = re.compile(r"\b(?:withdr[ae]w|suspend)\w* (?:[\w-]+ ){0,8}(?:guidance|outlook)", re.IGNORECASE)
+# A quotation would be kept as one sentence. The marks of a defined term, in brackets, may stay.
+_QUOTE_MARK = re.compile(r'[“”]|(?<!\()"(?!\))')
 _RUNS_ON = re.compile(r"[a-z\d%] (?:a|be|between|for|from|in|is|of|the|to)$")
 # Word's bullets reach a PDF as private characters of the Symbol font.
 _SYMBOL_BULLET = re.compile("[\uf0a7\uf0b7\uf0d8]")
@@ -125,17 +127,20 @@ class _Reader:
         if not self._spoken.is_outlook and not _CUE.search(text.lower()):
             self._count(False, 1 + len(text) // 200)
             return
-        for sentence in sentences_of(text.replace("“", " ").replace("”", " ")):
+        for at, sentence in enumerate(sentences_of(_QUOTE_MARK.sub(" ", text))):
             sentence = " ".join(sentence.split())
             is_ahead = self._spoken.is_outlook or _CUE.search(sentence.lower())
             found = list(read_sentence(sentence, self._spoken)) if is_ahead and _FIGURE.search(sentence) else []
             yield from ((stated, sentence) for stated in found)
             self._count(bool(found))
             if is_ahead and not self._is_report and len(sentence) <= LONGEST:
-                self._follow(sentence, bool(found))
+                self._follow(sentence, bool(found), ends_with_bullet=bool(at and BULLET.match(text)))
 
-    def _follow(self, sentence: str, gave_guidance: bool) -> None:
-        """A sentence that looks ahead sets the period of the next ones, and one that opens a list that of the list."""
+    def _follow(self, sentence: str, gave_guidance: bool, ends_with_bullet: bool) -> None:
+        """A sentence that looks ahead sets the period of the next ones, and one that opens a list that of the list.
+
+        A period that is named part-way through a bullet does not reach the next bullet.
+        """
         text, periods = masked(normalised(sentence))
         looks_ahead = EXPECTS.search(text) or OUTLOOK.search(text)
         named = {period.within(self._spoken.period) for period in periods.values()}
@@ -160,7 +165,7 @@ class _Reader:
             )
             self._spoken = self._spoken._replace(period=period if is_plain else Period(None))
             self._idle = 0 if named else self._idle
-            if opens and self._section.is_outlook and period and period.horizon:
+            if opens and self._section.is_outlook and period and period.horizon and not ends_with_bullet:
                 self._section = self._section._replace(period=period)
 
     def _take_heading(self, block: TextBlock) -> bool:

@@ -43,6 +43,7 @@ _ASIDE = _pattern(
     r"|\([^()\d]*\)"
 )
 _EXCLUDING = _pattern(r"\b(?:excluding|excl?\b|before special)")
+_OPENING = _pattern(r"\b(?:on an? [\w -]+ basis[^,$%]{0,60}|excluding [^,]+),")
 _BASIS = "|".join(sorted(BASES | {"as", "us", "dollars?", "usd", "exchange", "rates?"}, key=len, reverse=True))
 # What belongs to a figure, straight after it.
 _TAIL = _pattern(
@@ -342,11 +343,9 @@ def _bases(text: str, subject: _Subject, tail: str, setting: Setting, is_continu
     gaap, adjusted = ({"basis": basis, "adjustment": None} for basis in ("gaap", "adjusted"))
     if _BOTH.search(text[max(subject.start - 14, 0) : subject.start + len(subject.name)] + subject.link + tail):
         return [[gaap], [adjusted]][is_continued] if "respectively" in text else [gaap, adjusted]
-    opening = (
-        found[0]
-        if (found := re.search(r"(?i)\b(?:on an? [\w -]+ basis|excluding [^,]+),", text[: subject.start]))
-        else ""
-    )
+    opening = found[0] if (found := _OPENING.search(text, 0, subject.start)) else ""
+    if subject.metric == "capex" and re.match(r"[Ee]xcluding [A-Z]", opening):
+        return []  # of the company without a named part
     opening = "" if subject.metric in ("tax_rate", "capex") and "xcluding" in opening else opening
     opening += "".join(re.findall(r"(?i)\b(?:all|both|each) on an? [\w -]+ basis", text))
     name = re.sub(r"(?i)operating(?= e(?:ps|arnings))|^net(?= cap)", "adjusted", subject.name)

@@ -12,7 +12,9 @@ METRIC = re.compile(
 )
 WORDS = {name: frozenset(words.split()) for name, words in _TABLE.items()}
 BASES = WORDS["gaap"] | WORDS["adjusted"]
-OUTLOOK = re.compile(r"\b(?:guidance|outlook|forecast|expectations?|targets|projections?)\b", re.IGNORECASE)
+OUTLOOK = re.compile(
+    r"\b(?:guidance|outlook|forecast|expectations?|targets|projections?|financial estimates)\b", re.IGNORECASE
+)
 EARLIER = re.compile(r"\b(?:prior|previous(?:ly)?|original(?:ly)?|initial(?:ly)?|former|old)\b", re.IGNORECASE)
 # What stands in a sentence for "as a percentage of revenue".
 OF_REVENUE = "¤"
