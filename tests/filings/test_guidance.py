@@ -140,6 +140,7 @@ PROSE = {
     "<b>Financial Estimates for 2025</b>\n• Revenue of $70 million": "revenue FY 70 70",
 }
 NOTHING = [
+    "<b>2025 Outlook</b>\n• Narrow gross margin to between 40% and 41%",
     "For 2025 we expect revenue to grow in the mid-single digits.",
     "Third quarter revenue is expected to grow 5% sequentially.",
     "Second quarter revenue of $500 million was above our guidance of $480 million to $490 million.",
@@ -174,6 +175,15 @@ NOTHING = [
     "Highlights of our plan were as follows:\n• Full-year revenue of $900 million",
 ]
 TABLES = [
+    (
+        [
+            "Q3 2025 | Gross margin | Tax rate",
+            "GAAP | 40% | 20%",
+            "Adjustments for these items:",
+            "Severance | 2% | 1%",
+        ],
+        "gross_margin Q3 40 40; tax_rate Q3 20 20",
+    ),
     (["Q3 2025*3", "EPS | GAAP: $4.00 to $4.05 | Non-GAAP: $5.15 to $5.20"], "eps Q3 4 4.05; adjusted eps Q3 5.15 5.2"),
     (["(in millions) | Full Year 2025 | Full Year 2024 | % Change", "Revenue | $90 | $80 | 12%"], ""),
     (["| Full year 2025", "Sales growth | Mid-single digits", "EPS | $1.00 to $1.10"], "eps FY 1 1.1"),

@@ -90,8 +90,9 @@ class TableReader:
         label, columns = cells[0], _aligned(self._heads, cells)
         if not METRIC.search(label) and any(METRIC.search(head) for head, _ in columns):
             # The metrics run across the top, and the periods or the segments down the side.
+            is_guided = not _NOT_GUIDANCE.search(f"{setting.segment or ''} {label}")
             setting = _under(label, setting, is_caption=False)
-            for head, cell in columns if setting.is_outlook and not _NOT_GUIDANCE.search(label) else ():
+            for head, cell in columns if setting.is_outlook and is_guided else ():
                 found = read_sentence(f"{head} {cell}", setting._replace(scale=scale_in(head) or setting.scale))
                 yield from ((stated, f"{label} | {head} | {cell}") for stated in found)
             return
