@@ -95,6 +95,7 @@ class Reference(NamedTuple):
     name: str = ""
 
 
+@lru_cache(16_384)
 def address(row: int, column: int, fixed: str = "") -> str:
     """As in B3, from positions that count from zero."""
     letters, rest = "", column + 1

@@ -27,6 +27,19 @@ def slips(note):
     return [slip[0] for claim in own for text in (claim.title, claim.reading) for slip in SLIPS.finditer(text)]
 
 
+@pytest.fixture(scope="module")
+def note_on():
+    """Several cases share a company."""
+    made = {}
+
+    def note(fields):
+        if (key := repr(fields)) not in made:
+            made[key] = run(acme(**fields))
+        return made[key]
+
+    return note
+
+
 def test_the_six_have_no_slip_of_grammar_and_no_jargon(notes):
     assert {ticker: slips(note) for ticker, note in notes.items()} == {ticker: [] for ticker in notes}
 
@@ -75,8 +88,8 @@ def test_no_other_kind_of_company_has_a_slip(kind):
         ),
     ],
 )
-def test_words_are_said_only_where_they_are_true(words, true_of, false_of):
-    with_them, without = run(acme(**true_of)), run(acme(**false_of))
+def test_words_are_said_only_where_they_are_true(note_on, words, true_of, false_of):
+    with_them, without = note_on(true_of), note_on(false_of)
     assert words in said(with_them)
     assert words not in said(without)
     assert [(len(note.audits), slips(note)) for note in (with_them, without)] == [(1, [])] * 2

@@ -1,6 +1,7 @@
 """The hidden sheet by which an edited workbook comes back."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import zip_longest
 
 from delphi.evidence.fact import ancestry
@@ -52,7 +53,13 @@ def _written(model: Model, place: Place, cell: Cell, numbers: Mapping[str, int])
         content = cell.value if isinstance(cell.value, float) else as_text(cell.value or "", cell.is_whole)
         return WrittenCell(key, where, "input" if cell.is_input else "constant", content, size)
     ends = [numbers[end or first] for first, last in REFERENCE.findall(cell.formula) for end in (first, last)]
-    identity = fingerprint(parse(REFERENCE.sub("A1", cell.formula))[0], ends)
+    identity = fingerprint(_template(REFERENCE.sub("A1", cell.formula)), ends)
     # Half of the cells are the workings of the sensitivity tables, whose results are of no use here.
     is_read = fact or key.startswith("call.") or (key.startswith(base_row("")) and "@" not in key)
     return WrittenCell(key if is_read else "", where, "formula", identity, size)
+
+
+@lru_cache(4096)
+def _template(formula: str) -> str:
+    """Most formulas differ only in their references."""
+    return parse(formula)[0]

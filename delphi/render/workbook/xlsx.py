@@ -182,8 +182,8 @@ def _address(place: Place, fixed: str = "") -> str:
 
 
 def as_text(text: str, is_whole: bool = False) -> str:
-    shown = "".join(
-        character if character.isprintable() else " " for character in text[: _LONGEST_CELL if is_whole else MAX_TEXT]
-    )
+    shown = text[: _LONGEST_CELL if is_whole else MAX_TEXT]
+    if not shown.isprintable():
+        shown = "".join(character if character.isprintable() else " " for character in shown)
     # XlsxWriter takes a string inside these tags for ready-made XML.
     return f"{shown} " if shown.startswith("<r>") else shown
