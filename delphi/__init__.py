@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from delphi.api.committee import Debate, Panel, debate, panel
     from delphi.api.comparison import compare
     from delphi.api.coverage import Coverage, coverage
+    from delphi.api.data_folder import DataUpdate, update_data
     from delphi.api.desk import Desk, estimate, research
     from delphi.api.journal import Scorecard, copy_journal, record, review, review_queue, score
     from delphi.api.monthly import Monthly, monthly
@@ -43,6 +44,7 @@ __all__ = [
     "BudgetSpent",
     "Company",
     "Coverage",
+    "DataUpdate",
     "Debate",
     "DelphiError",
     "Desk",
@@ -89,6 +91,7 @@ __all__ = [
     "screen",
     "snapshot",
     "trade",
+    "update_data",
     "value",
 ]
 
@@ -97,6 +100,7 @@ _HOMES = {
     "api.committee": ("Debate", "Panel", "debate", "panel"),
     "api.coverage": ("Coverage", "coverage"),
     "api.comparison": ("compare",),
+    "api.data_folder": ("DataUpdate", "update_data"),
     "api.journal": ("Scorecard", "copy_journal", "record", "review", "review_queue", "score"),
     "api.monthly": ("Monthly", "monthly"),
     "api.notes": ("Note", "OwnValue", "facts", "snapshot", "value"),

@@ -85,7 +85,7 @@ def screen(
 
     - `companies`: tickers, saved snapshots or folders of them. With none and no `universe`, it is the S&P 500 as it
       stood on the day or, with no `data` or `live`, the bundled companies.
-    - `universe`: a CSV, text or xlsx file of tickers
+    - `universe`: a CSV, text or xlsx file of tickers, or "all" for every company with facts and prices in `data`
     - `top`: how many names to keep
     - `within_sector`: compare each company with its own sector alone
     - `weights`: of value, quality, growth and momentum. They are equal by default, and one left out weighs nothing.

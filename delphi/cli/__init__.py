@@ -24,7 +24,7 @@ INTERRUPTED = 130
 _SUBJECTS = {
     "notes": ("note", "verify", "explain", "assumptions", "value", "diff", "preview"),
     "coverage": ("coverage",),
-    "data": ("facts", "snapshot", "template", "passages", "guidance"),
+    "data": ("facts", "snapshot", "template", "passages", "guidance", "data"),
     "comparison": ("compare",),
     "committee": ("debate", "panel", "personas"),
     "portfolio": ("screen", "monthly", "backtest", "trade"),

@@ -1,4 +1,4 @@
-"""The commands on a company's inputs: `facts`, `snapshot`, `template`, `passages` and `guidance`."""
+"""The commands on a company's inputs: `facts`, `snapshot`, `template`, `passages`, `guidance` and `data`."""
 
 import textwrap
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from delphi.cli import options
 from delphi.cli.command import argument, command, option
-from delphi.cli.output import answer, complain, moved_text
+from delphi.cli.output import answer, complain, moved_text, progress_bars
 from delphi.errors import BadInput, SourceUnavailable
 
 if TYPE_CHECKING:
@@ -105,6 +105,18 @@ def guidance(subject: str, **flags: Any) -> None:
         [{name: value for name, value in item.items() if value or name != "segment"} for item in found],
         guidance_list(items),
     )
+
+
+@command("market", "market --archives downloads")
+@argument("folder", "DIR", "the data folder to build or update")
+@option("--archives", "DIR", "a folder with companyfacts.zip and submissions.zip, so that nothing is downloaded")
+def data(folder: str, archives: str | None, **_: Any) -> None:
+    """Build or update a data folder of every filer, from the SEC's nightly archives (3 GB)."""
+    from delphi.api.data_folder import update_data
+
+    with progress_bars() as progress:
+        update = update_data(folder, archives=archives, progress=progress)
+    answer(update.model_dump(mode="json"), str(update))
 
 
 def _snapshot(ticker: str, flags: options.Flags, text: bool = False) -> "Snapshot":

@@ -14,7 +14,7 @@ from delphi.errors import BadInput, SourceUnavailable
 
 _screening = together(
     argument("companies", "[TICKER]...", "tickers, snapshots or folders (default: the S&P 500, or the bundled six)"),
-    option("--universe", "FILE", "your list of tickers, as text, CSV or xlsx"),
+    option("--universe", "FILE", "your list of tickers, as text, CSV or xlsx; or all, for every company in --data"),
     options.encoding,
     option("--top", "N", "how many to keep", type=options.COUNT, default=10),
     switch("--within-sector", "compare each company with its own sector"),

@@ -47,6 +47,8 @@ TOML = FileLimit(1 * MB)
 SHEET = FileLimit(5 * MB)
 WORKBOOK_UNPACKED = FileLimit(20 * MB, (Count("tags", b"<", 2_500_000),))
 DOCUMENT = FileLimit(50 * MB, _TAGS)
+# Bytes. Each of the SEC's nightly archives is about 1.5 GB.
+BULK_ARCHIVE = 8_000 * MB
 
 # Levels of JSON, XML or HTML. pydantic's JSON parser has this figure built in.
 DEPTH = 200

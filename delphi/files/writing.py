@@ -47,6 +47,11 @@ def write_all(contents: Mapping[Place, str | bytes], moves: Mapping[Location, Lo
     _move_in(files, renames, Path.replace)
 
 
+def write_packed(path: Path, content: bytes) -> None:
+    """As `write_all`, for content that is gzipped already."""
+    _move_in({path: content}, {}, Path.replace)
+
+
 def write_new(path: Path, content: bytes) -> None:
     """A link fails if its name is taken, so the file appears whole and never in place of another."""
 

@@ -12,7 +12,13 @@ from delphi.evidence.snapshot import Company, Gap, Listing, Peer, Relation
 from delphi.sources.basis import one_basis
 from delphi.sources.companies.conversions import quoted_estimates, read_conversions
 from delphi.sources.companies.description import sic_industry
-from delphi.sources.companies.identity import CompanyIdentity, has_statements, identify, lists_by_nearness, symbol_of
+from delphi.sources.companies.identity import (
+    CompanyIdentity,
+    has_statements,
+    identify,
+    lists_by_nearness,
+    priced_companies,
+)
 from delphi.sources.companies.listed import ListedCompany, NotOnFile, foreign_listing, us_listing
 from delphi.sources.companies.universe import Member
 from delphi.sources.peers import (
@@ -32,11 +38,11 @@ from delphi.sources.prices.quotes import read_quotes
 from delphi.sources.raw_store import RawStore
 from delphi.sources.tickers import exchange_of
 from delphi.sources.yahoo.consensus import build_consensus
-from delphi.sources.yahoo.profile import gics_industry
+from delphi.sources.yahoo.profile import GicsIndustry, gics_industry
 
 # Each candidate costs the parsing of its filings, and a sector can have scores of them.
 _MOST_WITH_SECTOR = 18
-_MOST_OUTSIDE_INDEX = 200
+_MOST_ABROAD = 200
 _MOST_REMEMBERED = 1000
 # For each folder, a candidate as a peer or the reason that it cannot be one.
 _KNOWN: WeakKeyDictionary[RawStore, dict[object, Peer | str]] = WeakKeyDictionary()
@@ -130,20 +136,18 @@ class PeerSearch:
         if self.subject.is_foreign:
             return
         members = {member.cik for day in store.member_lists for member in store.members(day).values()}
-        others = [] if company.cik in members else sorted(set(store.registrants()) - members - {company.cik})
-        for cik in others[:_MOST_OUTSIDE_INDEX]:
-            ticker = symbol_of(store, cik)
-            if ticker and store.has_facts(cik) and store.has_closes(ticker):
-                try:
-                    sector, industry = sic_industry(store.registrant(cik))
-                except BadInput:
-                    gaps.append(_damaged(ticker))
-                    continue
-                if sector and industry and (relation := relation_of(company, industry, sector)):
-                    yield _Candidate(ticker, CompanyIdentity(ticker, cik), relation)
+        if company.cik in members or not store.registrants():
+            return
+        for cik, ticker, gics in store.remember("industries by SIC code", partial(_sic_industries, store, members)):
+            if cik == company.cik:
+                continue
+            if gics is None:
+                gaps.append(_damaged(ticker))
+            elif gics.sector and gics.industry and (relation := relation_of(company, gics.industry, gics.sector)):
+                yield _Candidate(ticker, CompanyIdentity(ticker, cik), relation)
 
     def _listed_abroad(self, gaps: list[Gap]) -> Iterator[_Candidate]:
-        for ticker in self.store.listed_abroad[:_MOST_OUTSIDE_INDEX]:
+        for ticker in self.store.listed_abroad[:_MOST_ABROAD]:
             if ticker == self.subject.company.ticker or not (self.or_adjusted or self.store.has_closes(ticker)):
                 continue
             try:
@@ -218,6 +222,18 @@ class PeerSearch:
         if rate is None:
             raise UnusablePeer("its size cannot be compared without an exchange rate")
         return size_of(peer.ttm, rate)
+
+
+def _sic_industries(store: RawStore, members: set[int]) -> list[tuple[int, str, GicsIndustry | None]]:
+    """Of every company outside the index that could be a peer. A damaged filing list gives None."""
+
+    def industry(cik: int) -> GicsIndustry | None:
+        try:
+            return sic_industry(store.registrant(cik))
+        except BadInput:
+            return None
+
+    return [(cik, ticker, industry(cik)) for cik, ticker in priced_companies(store).items() if cik not in members]
 
 
 def _caveats(peers: Sequence[Peer]) -> Iterator[Gap]:

@@ -85,7 +85,7 @@ class Campaign:
 
 def _mutated(rng, mutate, content):
     """Once, or up to three times over where the format can be mutated again however it was left."""
-    again = mutate not in (mutators.pdf, mutators.workbook)
+    again = mutate not in (mutators.pdf, mutators.workbook, mutators.bulk_archive)
     for _ in range(rng.choice((1, 1, 1, 1, 1, 1, 2, 3)) if again else 1):
         try:
             content = mutate(rng, content)

@@ -194,6 +194,18 @@ def workbook(rng, content):
         return zipped(members)
 
 
+def bulk_archive(rng, content):
+    """A member's JSON or name is changed, or else a byte of the archive, most often in its directory."""
+    if rng.random() < 0.5:
+        at = len(content) - 1 - int(len(content) * rng.random() ** 4)
+        return content[:at] + bytes([rng.choice([0, 255, rng.randrange(256)])]) + content[at + 1 :]
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = [(name, archive.read(name)) for name in archive.namelist()]
+    name, part = members[at := rng.randrange(len(members))]
+    members[at] = (f"../{name}", rng.choice(members)[1]) if rng.random() < 0.2 else (name, tree(rng, part))
+    return zipped(members, zipfile.ZIP_DEFLATED)
+
+
 def zipped(members, method=zipfile.ZIP_STORED):
     """With no clock time, so that a case is the same bytes on every run."""
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:

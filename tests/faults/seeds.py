@@ -162,6 +162,9 @@ def write_seeds(root):
     _abroad(folder)
     _own_files(folder)
     _choices(folder)
+    for kind in ("companyfacts", "submissions"):
+        members = [(path.name, path.read_bytes()) for path in sorted((root / "sec" / kind).iterdir())]
+        (root / f"{kind}.zip").write_bytes(zipped(members, zipfile.ZIP_DEFLATED))
     snapshot = Loader(data=root).snapshot("ACME")
     for name, one in {"snapshot": snapshot, "bank": lender(peers=(14, 15, 16)), "trust": trust()}.items():
         # One passage says all that more would, in less time.

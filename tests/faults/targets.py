@@ -3,6 +3,7 @@
 A use is a generator of results. `whole` asks for the dear part too: a note, with its pages and its audit.
 """
 
+import shutil
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -150,6 +151,12 @@ def saved_snapshot(path, root, whole):
         yield from _each(lambda: str(delphi.panel(path)), lambda: str(delphi.debate(path)))
 
 
+def bulk_archive(path, root, whole):
+    shutil.rmtree(root / "market", ignore_errors=True)
+    yield str(delphi.update_data(root / "market", archives=root))
+    yield from company(path, root, whole, subject="CIK0000000001", data="market")
+
+
 def ticker_list(path, root, whole):
     yield read_watchlist(path)
     if whole:
@@ -225,6 +232,8 @@ TARGETS = {
     "submissions": Target(SUBMISSIONS, m.tree, folder, (*BASE, "sec/archives/*/*/form4.xml"), 0.6),
     "tickers": Target("sec/company_tickers.json", m.tree, folder, BASE, 0.3),
     "tickers by exchange": Target("sec/company_tickers_exchange.json", m.tree, folder, BASE, 0.3),
+    "facts archive": Target("companyfacts.zip", m.bulk_archive, bulk_archive, share=0.4),
+    "filing lists' archive": Target("submissions.zip", m.bulk_archive, bulk_archive, ("companyfacts.zip",), 0.3),
     "XBRL": Target(XBRL, m.markup, folder, BASE),
     "Form 4": Target(FORM4, m.markup, folder, (*BASE, SUBMISSIONS, "sec/archives/*/*/form4.xml"), 0.6),
     "filing in a folder": Target(FILING, m.markup, folder, BASE, 0.3),

@@ -18,7 +18,7 @@ from delphi.files import Location, located
 from delphi.portfolio.screen.profile import ScreenProfile, Wanted, is_saved, profiles
 from delphi.portfolio.screen.ranking import explained, method, rank, too_little_because
 from delphi.portfolio.screen.result import Criteria, RankedTicker, ScreenData, Skipped
-from delphi.sources.companies.identity import has_statements
+from delphi.sources.companies.identity import has_statements, priced_companies
 from delphi.sources.companies.membership import Constituent, IndexMembers, Membership
 from delphi.sources.loader import Loader, Place
 from delphi.sources.prices.market import INDEX
@@ -30,6 +30,7 @@ from delphi.sources.tickers import is_ticker, respell
 if TYPE_CHECKING:
     from delphi.sources.live import LiveData
 
+_EVERY_COMPANY = "all"
 _NEARLY_ALL = 0.95
 _LISTS = (".csv", ".tsv", ".txt", ".xlsx")
 
@@ -48,7 +49,12 @@ class Universe:
         self.loader, self.is_index = loader, loader.is_given and not is_named
         self.name = "your list" if is_named else "the S&P 500" if self.is_index else "the bundled companies"
         named = [member for subject in subjects for member in self._expanded(subject)]
-        named += [] if watchlist is None else _listed(Path(watchlist), loader.encoding)
+        self._is_whole_folder = watchlist == _EVERY_COMPANY
+        if self._is_whole_folder:
+            self.name = "every company on file"
+            named += _on_file(loader)
+        elif watchlist is not None:
+            named += _listed(Path(watchlist), loader.encoding)
         self._named = tuple(dict.fromkeys(named if is_named else map(_ticker, fixture_tickers())))
 
     @property
@@ -94,6 +100,8 @@ class Universe:
                 f"Only {scored} of the {considered} members could be scored. Members that later left the index are "
                 "the likeliest to have no data, which flatters a look back."
             )
+        if self._is_whole_folder:
+            yield "The SEC's ticker lists hold only the companies that trade today, which flatters a look back."
         if store and store.member_lists and min(store.member_lists) > day:
             yield "Sectors and kinds of company come from a later or undated list."
 
@@ -130,6 +138,16 @@ def common_day(days: Iterable[date]) -> date | None:
         return sum(count for other, count in counts.items() if 0 <= (day - other).days <= STALE_PRICE_DAYS)
 
     return max(counts, key=lambda day: (served(day), day), default=None)
+
+
+def _on_file(loader: Loader) -> list[Constituent]:
+    if loader.store is None:
+        raise BadInput(f"--universe {_EVERY_COMPANY} means every company of a data folder. Give one with --data.")
+    if not (companies := priced_companies(loader.store)):
+        raise BadInput(
+            f"No company in {loader.data} has both facts and prices. Save prices as prices/TICKER.csv there."
+        )
+    return list(map(_ticker, companies.values()))
 
 
 def _listed(path: Path, encoding: str | None) -> list[Constituent]:

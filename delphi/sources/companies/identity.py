@@ -98,6 +98,13 @@ def symbol_of(store: RawStore, cik: int) -> str | None:
     return common_symbol(store, listing) if listing else None
 
 
+def priced_companies(store: RawStore) -> dict[int, str]:
+    """Each company in the SEC's lists that has facts and prices in a folder, by CIK, with its common stock's symbol."""
+    firsts = {listing.cik: listing for listing in reversed(store.listings.values())}
+    symbols = ((cik, common_symbol(store, firsts[cik])) for cik in sorted(firsts))
+    return {cik: symbol for cik, symbol in symbols if symbol and store.has_closes(symbol) and store.has_facts(cik)}
+
+
 def _no_facts(store: RawStore, name: str, cik: int) -> BadInput:
     return BadInput(
         f"{store.name} holds no statements of {name}. Save its company facts as "

@@ -50,7 +50,7 @@ class Membership:
         if not store.member_lists and not spells:
             raise BadInput(
                 f"{store.name} holds no list of the index's members. Save one as universe/sp500.csv there, "
-                "or name the companies to screen, or give --universe FILE."
+                "or name the companies to screen, or give --universe FILE, or --universe all."
             )
 
     def on(self, day: date) -> IndexMembers:

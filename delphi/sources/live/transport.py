@@ -4,7 +4,7 @@ import logging
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC
@@ -166,16 +166,22 @@ class Transport:
 
     def get(self, service: Service, url: str, secret_headers: Mapping[str, str] | None = None) -> bytes:
         """A request with `secret_headers`, even none, holds a key, and so follows no redirect."""
+        whole, follows = partial(self._whole, service), secret_headers is None
+        reply = self.request(service, lambda: self.send(service, url, secret_headers or {}, whole, redirects=follows))
+        require_data(reply.body)
+        return reply.body
+
+    def request(self, service: Service, send: Callable[[], HttpReply], accepted: Container[int] = (200,)) -> HttpReply:
+        """The first reply with an `accepted` status."""
         if service is SEC and not self.settings.contact:
             raise ServiceFailure("was not asked, because no contact address is set", 401)
-        reply = self.with_retries(service, lambda: self._send(service, url, secret_headers))
-        if reply.status != 200:
+        reply = self.with_retries(service, send)
+        if reply.status not in accepted:
             if service is SEC and reply.status == 403:
                 # The SEC blocks an address with a 403, and every further request prolongs the block.
                 self._down[service] = refusal(reply.status)
             raise refusal(reply.status)
-        require_data(reply.body)
-        return reply.body
+        return reply
 
     def with_retries(self, service: Service, send: Callable[[], HttpReply]) -> HttpReply:
         """The first reply that is not a passing fault."""
@@ -225,29 +231,39 @@ class Transport:
             return max((moment.replace(tzinfo=moment.tzinfo or UTC) - self.settings.clock.now()).total_seconds(), 0)
         return None
 
-    def _send(self, service: Service, url: str, secret_headers: Mapping[str, str] | None) -> HttpReply:
+    def _whole(self, service: Service, response: requests.Response) -> bytes:
+        deadline = time.monotonic() + self.settings.timeout * _WHOLE_REPLY - response.elapsed.total_seconds()
+        body = bytearray()
+        while chunk := response.raw.read1(1 << 18, decode_content=True):
+            body += chunk
+            if len(body) > service.megabytes << 20:
+                raise too_large(service)
+            if time.monotonic() > deadline:
+                raise TransientFailure(TIMED_OUT)
+        return bytes(body)
+
+    def send(
+        self,
+        service: Service,
+        url: str,
+        headers: Mapping[str, str],
+        receive: Callable[[requests.Response], bytes],
+        *,
+        redirects: bool = True,
+    ) -> HttpReply:
+        """One attempt, for `request` to make. `receive` reads the body."""
         settings = self.settings
         agent = f"{_AGENT} {settings.contact}" if service is SEC else _AGENT
-        headers = {"Accept-Encoding": "gzip, deflate", **(secret_headers or {})}
-        if not service.stalls:
-            headers["User-Agent"] = agent
-        deadline = time.monotonic() + settings.timeout * _WHOLE_REPLY
-        body = bytearray()
         try:
             with self._session.get(
                 settings.address(url),
-                headers=headers,
+                headers={"Accept-Encoding": "gzip, deflate", **headers}
+                | ({} if service.stalls else {"User-Agent": agent}),
                 timeout=settings.timeout,
                 stream=True,
-                allow_redirects=secret_headers is None,
+                allow_redirects=redirects,
             ) as response:
-                while chunk := response.raw.read1(1 << 18, decode_content=True):
-                    body += chunk
-                    if len(body) > service.megabytes << 20:
-                        raise too_large(service)
-                    if time.monotonic() > deadline:
-                        raise TransientFailure(TIMED_OUT)
-                return HttpReply(response.status_code, bytes(body), response.headers.get("Retry-After"))
+                return HttpReply(response.status_code, receive(response), response.headers.get("Retry-After"))
         except (requests.Timeout, ReadTimeoutError):
             failure = TransientFailure(TIMED_OUT)
         except (requests.RequestException, HTTPError):

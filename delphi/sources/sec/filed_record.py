@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -40,6 +41,7 @@ _VERY_SHORT_HISTORY = timedelta(days=3 * 365)
 # A company formed for a merger may report as an empty shell until the merger closes.
 _FIRST_REPORTS = 8
 _MOST_SUBMITTERS = 3
+_MOST_NAMESAKES = 40
 _LEAST_SIGNS = 2
 _FILLER = re.compile(r"\b(the|new|holdings?|holdco|group)\b", re.IGNORECASE)
 
@@ -98,6 +100,26 @@ def _candidates(store: RawStore, ticker: str, successor: int, *, widely: bool) -
     if widely:
         possible = store.possible_predecessors(_names(store, successor), _own_facts(store, successor))
         yield from (cik for cik in possible if cik not in store.listed_ciks)
+        # A folder of every filer has thousands with no ticker, and the few above are only the first of them.
+        if store.succession_notice(successor) and store.registrants():
+            by_word = store.remember("delisted by first word", partial(_delisted_by_first_word, store))
+            words = dict.fromkeys(map(_first_word, _names(store, successor)))
+            yield from [cik for word in words for cik in by_word.get(word, ())][:_MOST_NAMESAKES]
+
+
+def _delisted_by_first_word(store: RawStore) -> dict[str, list[int]]:
+    """By the first word of each name that the registrant has had."""
+    found: dict[str, list[int]] = {}
+    for cik in sorted(set(store.registrants()) - store.listed_ciks):
+        with suppress(BadInput):
+            registrant = store.registrant(cik)
+            for word in set(map(_first_word, registrant.names if registrant else ())):
+                found.setdefault(word, []).append(cik)
+    return found
+
+
+def _first_word(name: str) -> str:
+    return _letters(next(iter(_FILLER.sub("", name).split()), ""))
 
 
 def _submitters(store: RawStore, cik: int) -> list[int]:
