@@ -27,6 +27,7 @@ def flags_of(command):
 
 def test_the_diagrams_are_the_transition_tables():
     assert diagram() in page("docs/concepts.md")
+    assert diagram() in page("README.md")
     assert diagram(MONTHLY) in page("docs/portfolio.md")
 
 

@@ -11,6 +11,7 @@ from delphi.cli import main
 from tests.batch.conftest import bucket, s3, scheduler  # noqa: F401
 from tests.journal.conftest import database, postgres  # noqa: F401
 from tests.live.replay import Replay, StoppedClock
+from tests.live.test_bulk import ACME, facts, packed
 from tests.models.server import ModelServer
 from tests.portfolio.broker.conftest import paper  # noqa: F401
 from tests.test_manual import PAGES, ROOT, page
@@ -20,6 +21,7 @@ pytestmark = pytest.mark.service
 # The words that show a page to need a fixture, and the variable that takes the fixture's value.
 NEEDS = {
     r"--data data|data=\"data\"": ("data_folder", None),
+    r"--archives downloads": ("downloads", None),
     r"--live": ("sources", None),
     r"--model": ("models", "MODEL_URL"),
     r"delphi[ .]trade": ("paper", None),
@@ -36,6 +38,12 @@ def blocks(path):
 @pytest.fixture
 def data_folder(data_dir, tmp_path):
     (tmp_path / "data").symlink_to(data_dir)
+
+
+@pytest.fixture
+def downloads(tmp_path):
+    (tmp_path / "downloads").mkdir()
+    (tmp_path / "downloads/companyfacts.zip").write_bytes(packed({ACME: facts()}))
 
 
 @pytest.fixture
