@@ -138,9 +138,18 @@ PROSE = {
     "On an organic basis against last year, we see 2025 sales of $70 million.": "adjusted revenue FY 70 70",
     "We expect 2025 capex of $9 million. Excluding Pumps, we expect 2025 capex of $6 million.": "capex FY 9 9",
     "<b>Financial Estimates for 2025</b>\n• Revenue of $70 million": "revenue FY 70 70",
+    "<b>2025 Outlook</b>\n• Narrow gross margin to between 40% and 41%": "gross_margin FY 40 41",
+    "<b>2025 Outlook</b>\n• Revenue 2 of $70 million": "revenue FY 70 70",
+    "We lowered our previous 2025 sales guidance to $70 million.": "revenue FY 70 70",
+    "We raised our outlook and see 2025 sales from continuing operations of $70 million.": "revenue FY 70 70",
+    "In 2025, sales for Pumps are expected to grow 4%.": "Pumps revenue_growth FY 4 4",
+    "For pumps and other products, we expect 2025 sales of $7 million.": "pumps and other revenue FY 7 7",
+    "<b>Full Year Fiscal 2025 Outlook</b>\n• Revenue of $70 million": "revenue FY 70 70",
+    "We see third quarter sales of $70 million. We see capex of $2 million, and more in fiscal 2025. We see a tax rate "
+    "of 20%.": "revenue Q3 70 70; capex Q3 2 2",
 }
 NOTHING = [
-    "<b>2025 Outlook</b>\n• Narrow gross margin to between 40% and 41%",
+    "<b>2025 Outlook</b>\n• Reduce operating expenses $5 million",
     "For 2025 we expect revenue to grow in the mid-single digits.",
     "Third quarter revenue is expected to grow 5% sequentially.",
     "Second quarter revenue of $500 million was above our guidance of $480 million to $490 million.",
@@ -175,6 +184,16 @@ NOTHING = [
     "Highlights of our plan were as follows:\n• Full-year revenue of $900 million",
 ]
 TABLES = [
+    (
+        [
+            "New 2025 guidance | Prior 2025 guidance",
+            "(in millions) | Low | High | Low | High",
+            "Acme - Sales | $70 | $72 | $60 | $62",
+            "Pumps - Sales | $30 | $32 | $20 | $22",
+        ],
+        "revenue FY 70 72; Pumps revenue FY 30 32",
+    ),
+    (["| Quarter ended September 30, 2025 guidance", "Sales | $70 million"], "revenue Q3 70 70"),
     (
         [
             "Q3 2025 | Gross margin | Tax rate",

@@ -71,7 +71,10 @@ def read_guidance(blocks: Sequence[TextBlock], source: Source, *, is_report: boo
     reported = None if is_report else _reported_period(blocks)
     found, items = list(_Reader(is_report).read(blocks)), []
     dated = dict.fromkeys(period for (period, _), _ in found if period.year)
+    company = _company(blocks)
     for (period, fields), text in found:
+        if company and _name(fields["segment"] or "") == company:
+            fields["segment"] = None
         if placed := _to_come(reduce(Period.within, dated, period), reported):
             when = {"horizon": placed.horizon, "fiscal_year": placed.year, "quarter": placed.quarter}
             items.append(Guidance(**fields, **when, text=text, source=source))
@@ -158,7 +161,8 @@ class _Reader:
             self._idle = 0
         elif opens or not self._section.period or gave_guidance:
             # An aside on one metric for another period leaves it unsure which period the next sentence is about.
-            is_plain = gave_guidance or self._spoken.period in (None, period)
+            is_aside = re.search(r"[$%].*, (?:and|but|while) ", text[: min(periods, default=0)])
+            is_plain = (gave_guidance and not is_aside) or self._spoken.period in (None, period)
             is_plain = is_plain or (not METRIC.search(text) and bool(opens or OUTLOOK.search(text)))
             is_plain = is_plain or bool(
                 opens and (self._section.is_outlook or (period and period.horizon == "quarter"))
@@ -264,6 +268,16 @@ def _reported_period(blocks: Sequence[TextBlock]) -> Period | None:
             is_joint = len(named) > 1 and named[0].quarter == 4 and not OUTLOOK.search(title)
             return named[0]._replace(year=named[0].year or (named[1].year if is_joint else None))
     return None
+
+
+def _company(blocks: Sequence[TextBlock]) -> list[str]:
+    """The name with which the title begins. It is no segment's."""
+    titles = (re.match(r"(?i)(.{1,60}?) (?:reports|announces) ", block.text) for block in blocks[:_OPENING_BLOCKS])
+    return next((_name(title[1]) for title in titles if title), [])
+
+
+def _name(text: str) -> list[str]:
+    return [word for word in words_of(text) if word not in WORDS["legal"]]
 
 
 def _to_come(period: Period, reported: Period | None) -> Period | None:

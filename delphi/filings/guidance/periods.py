@@ -17,7 +17,8 @@ PERIOD, IGNORED = "§", "¦"
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
 _DATE = rf"{MONTH} (?:\d\d?(?:st|nd|rd|th)?\b(?![.%]\d?)(?:,? 20\d\d)?|20\d\d)"
 _FISCAL = (
-    r"(?:(?:the |our |its )?(?:full[- ])?(?:fiscal|calendar|financial)(?:[- ]full)?(?:[- ]year)?|full[- ]year|year)"
+    r"(?:(?:the |our |its )?(?:full[- ](?:year )?)?(?:fiscal|calendar|financial)(?:[- ]full)?(?:[- ]year)?"
+    r"|full[- ]year|year)"
 )
 _YEAR = (
     rf"(?:(?:{_FISCAL} )?(?:f?y ?'?(?:20)?\d\d|(?<![$.,\d])20\d\d|'\d\d)|fiscal(?: year)? \d\d)e?\b(?![.,]\d|%"

@@ -33,6 +33,7 @@ PAST = _pattern(
 )
 _KEEPS = _pattern(r"\b(?:reaffirm|reiterat|maintain|confirm|affirm|unchanged|consistent|in line|continues? to)")
 _REVISES = _pattern(r"\b(?:rais|lower|narrow|updat|revis|tighten|reduc|increas(?:ed|es|ing)|cut)")
+_FROM = re.compile(r"(?<!range )(?<!ranging )\bfrom\b(?! continuing)")
 _A_PART = _pattern(
     r"\b(?:includ\w+|inclusive|exclud\w+|compar(?:ed|es)|versus|vs|impact\w*|headwinds?|tailwinds?|benefit\w*"
     r"|contribut\w+"
@@ -73,7 +74,8 @@ _PLACE = re.compile(
     r"\b(?:[Ii]n|[Ff]or|[Ww]ithin|[Aa]t) (?:the |our |its )?((?:[A-Z][\w&'-]*,? (?:and "
     r"|& )?)*[A-Z][\w&'-]*)(?: segment| business| division)?,"
 )
-_UNIT = _pattern(r"\b(?:in|for|within) (?:the|our|its) ((?:[\w&'-]+ ){1,4}?)(?:segment|business|division),")
+_UNIT = _pattern(r"\b(?:in|for|within) (?:the |our |its )?((?:[\w&'-]+ ){1,4}?)(?:segment|business|division|products),")
+_OWNER = re.compile(r" (?:for|in|at) (?:the |our |its )?((?:[A-Z][\w&'-]* (?:and |& )?){1,4})(?:segment |business )?")
 _TOPIC = _pattern(
     r"^(?:(?:and|now|next), |and )?(?:in|for) (?:our )?((?:[a-z][\w&'-]* ?){1,4}), (?=we |(?:\w+ )?(?:revenue|sales))"
 )
@@ -137,7 +139,7 @@ def read_sentence(sentence: str, setting: Setting) -> Iterator[Stated]:
         if not subject or not (is_continued or _looks_ahead(text, subject, figure, setting, is_first)):
             continue
         last, rest = subject, rest[len(tail) :]
-        if re.search(r"(?<!range )(?<!ranging )\bfrom\b", subject.link) and _REVISES.search(text[: figure.start]):
+        if _FROM.search(subject.link) and _REVISES.search(text[: figure.start]):
             # It is the guidance that is replaced, unless all that is said is "from one figure to another".
             is_move = " to " in text[figure.start : figure.end] and OUTLOOK.search(text[: figure.start])
             if not is_move or not re.fullmatch(r"[^\d$]*|[,;] .*", text[end:]) or "range" in subject.link:
@@ -177,11 +179,14 @@ def _period_in(periods: Mapping[int, Period], start: int, end: int, known: Perio
 def _before(text: str, start: int, end: int) -> _Subject | None:
     """The metric that leads up to a figure."""
     for match in reversed(list(METRIC.finditer(text, start, end))):
-        link = text[match.end() : end]
+        owner = _OWNER.match(text, match.end(), end)
+        segment = segment_in(f"{owner[1].strip()}:") if owner and match.lastgroup in _BY_SEGMENT else None
+        link = text[owner.end() - 1 if owner and segment else match.end() : end]
         if set(words_of(_ASIDE.sub(" ", link))) <= _LINKS and ";" not in link:
             if match.lastgroup == "net_income" and METRIC.search(text, start, match.start()) and match[0] == "earnings":
                 return None
-            return _named(text, start, match, link)
+            subject = _named(text, start, match, link)
+            return subject._replace(segment=segment) if subject and segment else subject
     return None
 
 
@@ -252,7 +257,9 @@ def _looks_ahead(text: str, subject: _Subject, figure: Amount, setting: Setting,
     clause = (
         re.split(r"[,;]| and | but ", before[: cues[-1].start()])[-1] + before[cues[-1].start() :] if cues else before
     )
-    if PAST.search(clause) or (EARLIER.search(clause if is_first else lead) and not _KEEPS.search(before)):
+    is_replaced = _REVISES.search(clause) and re.match(r" (?:guidance|outlook)(?: range)? to\b", subject.link)
+    is_current = is_replaced or _KEEPS.search(before)
+    if PAST.search(clause) or (EARLIER.search(clause if is_first else lead) and not is_current):
         return False
     if re.search(r"(?i)\b(?:if|assuming|were)\b", text[: subject.start]) and not cues:
         return False

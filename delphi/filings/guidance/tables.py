@@ -78,7 +78,7 @@ class TableReader:
                 self._in_body = True
                 yield from self._row(cells, section._replace(scale=scale_in(label) or section.scale, is_cell=True))
             elif len(cells) > 1 and (_are_headings(cells) or not (self._in_body or is_metric)):
-                self._heads, self._in_body = cells if self._in_body else _stacked(self._heads, cells), False
+                self._heads, self._in_body = _respanned(cells if self._in_body else _stacked(self._heads, cells)), False
                 section = setting = _under(self._heads[0], setting, is_caption=True)
             elif is_metric or len(cells) > 1:
                 self._above = label
@@ -96,6 +96,10 @@ class TableReader:
                 found = read_sentence(f"{head} {cell}", setting._replace(scale=scale_in(head) or setting.scale))
                 yield from ((stated, f"{label} | {head} | {cell}") for stated in found)
             return
+        owner, _, measure = label.partition(" - ")
+        if METRIC.search(measure) and not METRIC.search(owner) and not _FORWARD.search(owner):
+            named = set(words_of(masked(owner)[0])) - _SUB_ROW - WORDS["headings"] - {"less", "plus", "add"}
+            label, setting = (measure, setting._replace(segment=owner)) if named else (label, setting)
         if not METRIC.search(label) and set(words_of(masked(label)[0])) <= _SUB_ROW:
             label = _inherited(self._above, label)
         else:
@@ -146,6 +150,18 @@ def _stacked(heads: Sequence[str], cells: Sequence[str]) -> list[str]:
     if upper and len(cells) % len(upper) == 0:
         return [f"{upper[at * len(upper) // len(cells)]} {cell}" for at, cell in enumerate(cells)]
     return list(cells)
+
+
+def _respanned(heads: list[str]) -> list[str]:
+    """Headings that have lost their spans slide to the left. Each pair of "Low" and "High" gets its own back."""
+    ends = [end[0] for head in heads if (end := _END.search(head))]
+    upper = [rest for head in heads if (rest := _END.sub("", head).strip())]
+    pairs = len(ends) // 2
+    is_paired = pairs > 1 and ends == ends[:2] * pairs and len(heads) - len(ends) < 2
+    if not is_paired or not _END.fullmatch(heads[-1]) or len(upper) - pairs not in (0, 1):
+        return heads
+    corner = upper[0] if len(upper) > pairs or scale_in(upper[0]) else ""
+    return [corner, *(f"{upper[at // 2 - pairs]} {end}" for at, end in enumerate(ends))]
 
 
 def _under(label: str, setting: Setting, is_caption: bool) -> Setting:

@@ -34,6 +34,17 @@ _SPELLINGS = [
             r"\b(guidance|outlook)( range)?(?: was| is| has been)? (?:increased|decreased|raised|lowered)",
             r"\1\2 raised",
         ),
+        (
+            ["increase ", "narrow ", "tighten ", "update ", "lower ", "reduce "],
+            r"^(?:increase|narrow|tighten|update|lower|reduce) (?=[^$%,]{1,70} to (?:between|a range|approximately))",
+            "Revised ",
+        ),
+        (
+            [" of ", " expected"],
+            r"(?<=[a-z]) [1-9](?= of (?:approximately |about |between )?(?:\$|[\d.]+%)| (?:is|are) (?:now )?expected)",
+            "",
+        ),
+        ([" ended "], r" ended(?= [a-z]+ \d\d?, 20\d\d (?:outlook|guidance))", " ending"),
         (["-per-"], r"-per-", " per "),
         (["f/x"], r"\bF/X\b", "FX"),
         (["mid-point"], r"\bmid-point", "midpoint"),
