@@ -16,6 +16,8 @@ from delphi.sources.sec import companyfacts
 from tests.live.conftest import CONTACT
 from tests.live.replay import Replay
 
+pytestmark = pytest.mark.service
+
 WRITER = """
 import sys
 from concurrent.futures import ThreadPoolExecutor

@@ -10,6 +10,8 @@ from delphi.errors import BadInput, SourceUnavailable
 from tests.live.replay import FINNHUB_KEY, FRED_KEY, HANG, NOT_FOUND, WEB_PAGE, Answer
 from tests.sources.synthetic import reasons
 
+pytestmark = pytest.mark.service
+
 FACTS, PRICES = "companyfacts", "chart/ACME"
 FAULTS = {
     "403": (Answer(403, b"<html>Forbidden</html>"), "HTTP 403"),

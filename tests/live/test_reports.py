@@ -6,6 +6,8 @@ from tests.filings.reports import annual
 from tests.live.replay import WEB_PAGE, Answer
 from tests.sources.synthetic import reasons
 
+pytestmark = pytest.mark.service
+
 
 @pytest.fixture(autouse=True)
 def _report(folder):

@@ -15,6 +15,8 @@ from tests.live.test_snapshot import add_company
 from tests.sources.reorganised import NEW, OLD, reorganise
 from tests.sources.synthetic import reasons, values
 
+pytestmark = pytest.mark.service
+
 AUGUST = datetime(2024, 8, 2, 22, tzinfo=UTC)
 CURVE = 'Date,"1 Mo","2 Yr","10 Yr","30 Yr"\n03/15/{0},5.5,4.72,{1},4.43\n03/14/{0},5.5,4.68,{1},4.44\n'
 

@@ -12,6 +12,8 @@ from delphi.agents.llm.cost import billed_tokens
 from delphi.cli import main
 from tests.models.server import CHARACTERS_A_TOKEN, Raw, diligent
 
+pytestmark = pytest.mark.service
+
 PRICE = (2.0, 10.0)
 
 

@@ -14,6 +14,8 @@ import delphi
 from delphi.files import read_json, read_text
 from tests.sources.synthetic import QUARTER_ENDS, Folder
 
+pytestmark = pytest.mark.filings
+
 DAYS = [day for back in range(900, 0, -1) if (day := date(2025, 6, 1) - timedelta(back)).weekday() < 5]
 DATE_COLUMNS = ("Date", "date", "observation_date")
 CASH_FLOW, CAPEX = "NetCashProvidedByUsedInOperatingActivities", "PaymentsToAcquirePropertyPlantAndEquipment"
