@@ -349,6 +349,12 @@ def test_a_headline_about_guidance_does_not_make_the_highlights_guidance() -> No
     assert read("• Revenue of $500 million\n• EPS of $1.00", opening) == set()
 
 
+@pytest.mark.parametrize("lead_in", ["The Company's outlook is as follows:", "Our guidance is below:"])
+def test_a_lead_in_under_an_outlook_names_no_segment(lead_in: str) -> None:
+    body = f"<b>Full Year 2025 Outlook</b>\n{lead_in}\n• Revenue of $500 million to $520 million"
+    assert read(body) == read(body.replace(f"{lead_in}\n", "")) != set()
+
+
 def test_a_report_counts_only_sentences_that_name_their_period() -> None:
     cover = "<p>UNITED STATES SECURITIES AND EXCHANGE COMMISSION</p><p>FORM 10-K</p><p>ANNUAL REPORT</p>"
     body = "We expect our tax rate for the full year 2025 to be 13-16%. We expect gross margin of 40%."

@@ -20,6 +20,8 @@ from delphi.filings.guidance.wording import BASES, EARLIER, METRIC, OUTLOOK, WOR
 from delphi.filings.sections import form_on_cover
 from delphi.grouping import grouped
 
+# A line of these, such as "The Company's outlook is as follows:", names no segment.
+_LEAD_IN_WORDS = {"the", "company", "company's", "s", "our", "its", "is", "are", "as", "follows", "following", "below"}
 _HEADING_WORDS = WORDS["headings"] | WORDS["openers"] | BASES
 _OPENING_BLOCKS = 15
 _LONGEST_HEADING = 110
@@ -198,6 +200,9 @@ class _Reader:
             period = period if named else section.period
             section = Setting(True, period, scale=scale_in(text) or section.scale, words=_basis(text))
         elif section.is_outlook and text.endswith(":") and len(words) < 6 and not named and not METRIC.search(text):
+            is_lead_in = OUTLOOK.search(text) or words & {"follows", "following", "below"}
+            if is_lead_in and words - _HEADING_WORDS <= _LEAD_IN_WORDS:
+                return False
             section = section._replace(segment=plain.rstrip(":"))
             self._bullet = block.text[0] if BULLET.match(block.text) else ""
         elif (
