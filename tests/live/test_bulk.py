@@ -17,6 +17,7 @@ import delphi
 from delphi.errors import BadInput, SourceUnavailable
 from delphi.files import limits
 from delphi.sources.folder_store import FolderStore
+from delphi.sources.macro import releases
 from tests.faults.mutators import zipped
 from tests.live.conftest import CONTACT
 from tests.live.replay import WEB_PAGE, Answer
@@ -314,11 +315,15 @@ def test_a_real_companys_replies_come_out_as_they_went_in(sec, market, data_dir,
 
 
 @pytest.mark.filings
-def test_a_note_from_the_built_folder_is_the_one_from_the_original(sec, market, data_dir, tmp_path):
+def test_a_note_from_the_built_folder_is_the_one_from_the_original(sec, market, data_dir, monkeypatch):
+    # The loopback session asks for three macro series, and a folder is read for all of them.
+    monkeypatch.setattr("delphi.sources.raw_store.releases", releases)
     members = FolderStore(data_dir).members(FolderStore(data_dir).member_lists[-1]).values()
     serve(sec, data_dir, [member.cik for member in members if member.sector == "Consumer Staples"])
     delphi.update_data(market)
     for part in (data_dir / "sec/archives", *(path for path in data_dir.iterdir() if path.name != "sec")):
         (market / part.relative_to(data_dir)).symlink_to(part.resolve())
     built, original = (delphi.research("PG", data=root) for root in (market, data_dir))
-    assert (built.to_json(), len(built.facts) > 500) == (original.to_json(), True)
+    assert built.checksum == original.checksum
+    assert built.facts == original.facts
+    assert len(built.facts) > 500
