@@ -167,10 +167,13 @@ def test_the_notebook_view_opens_its_lineage_and_styles_nothing_outside(visit, s
         assert tab.locator("h1").evaluate("heading => getComputedStyle(heading).fontSize") == "32px"
 
 
-@pytest.mark.parametrize(("paper", "inches"), [("A4", 8.27), ("Letter", 8.5)])
-def test_print_fits_the_paper_and_leaves_the_lineage_out(visit, paper, inches):
+@pytest.mark.parametrize(
+    ("name", "paper", "inches"),
+    [("NVDA", "A4", 8.27), ("NVDA", "Letter", 8.5), ("called", "A4", 8.27), ("followed", "Letter", 8.5)],
+)
+def test_print_fits_the_paper_and_leaves_the_lineage_out(visit, name, paper, inches):
     width = int((inches - 2 * 14 / 25.4) * 96)
-    with visit("NVDA", width, color_scheme="dark") as tab:
+    with visit(name, width, color_scheme="dark") as tab:
         tab.locator("[data-fact]").first.click()
         tab.emulate_media(media="print")
         assert not tab.locator(OPEN).is_visible()
