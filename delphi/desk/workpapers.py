@@ -183,7 +183,7 @@ class Workpapers:
 
     def evidence_with(self, *asked: str | Scenario) -> Evidence:
         """On a copy of the ledger, so that agents at work side by side see nothing of each other's."""
-        ledger = Ledger.holding(self.ledger.facts, *self.ledger.currencies(""))
+        ledger = self.ledger.for_trial()
         self._add_asked(ledger, asked)
         return replace(self.evidence, facts=ledger.facts)
 

@@ -100,6 +100,11 @@ class Fact(Frozen):
         return self.formula is not None and self.formula.wording is not None
 
     @property
+    def arguments(self) -> list[tuple[str, str]]:
+        """Each parameter of its formula, with the id of the fact that was passed. Empty unless it is computed."""
+        return list(zip(self.formula.parameters, self.inputs, strict=True)) if self.formula and self.inputs else []
+
+    @property
     def is_override(self) -> bool:
         return self.assumption is not None and self.assumption.kind == "override"
 

@@ -78,6 +78,10 @@ class Ledger:
         ledger._facts.update(facts)
         return ledger
 
+    def for_trial(self) -> "Ledger":
+        """One that holds its facts in its currencies, so that figures can be tried and left out of this one."""
+        return Ledger.holding(self._facts, *self.currencies(""))
+
     @property
     def facts(self) -> Facts:
         return MappingProxyType(self._facts)

@@ -359,7 +359,7 @@ def _passed(facts: Facts, callers: list[str], parameters: list[str]) -> str:
         "forecast" in parameters
     )
     for fact in filter(None, map(facts.get, [*before_pins, *callers])):
-        passed = dict(zip(fact.formula.parameters if fact.formula else (), fact.inputs or (), strict=True))
+        passed = dict(fact.arguments)
         return next(filter(None, map(passed.get, parameters)), "")
     return ""
 

@@ -96,7 +96,7 @@ def drivers_of(note: NoteData) -> Any:
     value = note.facts.get(record.intrinsic) if record else None
     if not (record and value and value.formula and value.inputs):
         raise BadInput(f"The note on {note.ticker} has no base case, and so no drivers. {note.not_rated_because}")
-    arguments = zip(value.formula.parameters, value.inputs, strict=True)
+    arguments = value.arguments
     fields = {parameter.removeprefix("drivers."): note.facts[fact_id].value for parameter, fact_id in arguments}
     method = _built_in(record)
     return method.drivers_type(**fields) if method else fields

@@ -124,7 +124,7 @@ class Causes:
         """Its call without the peers that only one of the notes has."""
         if not fact.formula or not any(needed.startswith(self._other_peers) for needed in fact.inputs or ()):
             return fact
-        pairs = zip(fact.formula.parameters, fact.inputs or (), strict=True)
+        pairs = fact.arguments
         kept = [(name, needed) for name, needed in pairs if not needed.startswith(self._other_peers)]
         formula = fact.formula.model_copy(update={"parameters": tuple(name for name, _ in kept)})
         return fact.model_copy(update={"formula": formula, "inputs": tuple(needed for _, needed in kept)})

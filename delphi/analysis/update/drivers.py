@@ -131,7 +131,7 @@ def _parted(causes: Causes, found: Attributions, driver: str, cause: Cause, amou
 def revalued(facts: Facts, intrinsic: str, changes: Changes) -> float:
     """The value a share with some fields of the drivers changed, each by its function. The peers' value stays."""
     changed: dict[str, Fact] = {}
-    arguments = dict(_arguments(facts[intrinsic]))
+    arguments = dict(facts[intrinsic].arguments)
     for parameter, fact_id in arguments.items():
         if change := changes.get(parameter.partition(".")[2]):
             was = facts[fact_id].value
@@ -177,7 +177,7 @@ class _Mixer:
         self._drivers = {
             fact_id: by_field.get(parameter.partition(".")[2], _OTHER)
             for side in (old, new)
-            for parameter, fact_id in _arguments(side[intrinsic])
+            for parameter, fact_id in side[intrinsic].arguments
             if fact_id != _DIVISOR
         }
         self._leaves = cache(self._find_leaves)
@@ -213,7 +213,7 @@ class _Mixer:
         fact = (self._new if is_new else self._old).get(fact_id) or self._old.get(fact_id) or self._new[fact_id]
         if fact.formula is None:
             return fact
-        arguments = list(self._record(mix)) if fact_id == self._intrinsic else _arguments(fact)
+        arguments = list(self._record(mix)) if fact_id == self._intrinsic else fact.arguments
         parameters, inputs = zip(*arguments, strict=True)
         try:
             calculator = Calculator({needed: self._fact(needed, mix) for needed in inputs})
@@ -226,7 +226,7 @@ class _Mixer:
     def _record(self, mix: Mix) -> Iterator[tuple[str, str]]:
         """Each field from its driver's side, so that an optional one is left out where that side has none."""
         for side, is_new in ((self._old, False), (self._new, True)):
-            for parameter, fact_id in _arguments(side[self._intrinsic]):
+            for parameter, fact_id in side[self._intrinsic].arguments:
                 if self._is_new(self._driver(fact_id), mix) is is_new:
                     yield parameter, fact_id
 
@@ -252,7 +252,3 @@ class _Mixer:
             by_prefix = (driver for prefix, driver in _PREFIXES.items() if fact_id.startswith(prefix))
             self._drivers[fact_id] = next(by_prefix, _OTHER)
         return self._drivers[fact_id]
-
-
-def _arguments(fact: Fact) -> list[tuple[str, str]]:
-    return list(zip(fact.formula.parameters, fact.inputs or (), strict=True)) if fact.formula else []

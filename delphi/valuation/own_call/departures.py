@@ -123,7 +123,7 @@ def _add_base_rates(ledger: Ledger, desk: Facts) -> None:
             {word: engine(facts[forecast].numbers, years) for word, years in _YEARS.items()}
             for facts in (ledger.facts, desk)
         )
-        trial, rarities = _copy(ledger), {}
+        trial, rarities = ledger.for_trial(), {}
         for word in (word for word in _YEARS if abs(ours[word] - desks[word]) >= _FROM_THE_DESK):
             rarity = f"{_add_horizon(trial, line, word)}.rarity"
             if rarity in trial and (ours[word] - desks[word]) * trial[rarity.replace(".rarity", ".gap")] > 0:
@@ -179,7 +179,7 @@ def _add_record(ledger: Ledger, ours: str, desks: float, usual: str, line: str) 
 
 def _add_key_assumption(ledger: Ledger, desk: Facts, intrinsic: str) -> None:
     """The value with each changed driver put back to the desk's, alone. The one that costs the call most is kept."""
-    trial, side = _copy(ledger), side_taken(ledger.facts)
+    trial, side = ledger.for_trial(), side_taken(ledger.facts)
     moves = {
         driver: trial[value] / ledger[VALUE] - 1
         for driver in (*FIELDS, "weight on peers")
@@ -210,10 +210,8 @@ def _add_put_back(ledger: Ledger, desk: Facts, intrinsic: str, driver: str) -> s
 
 
 def _drivers(facts: Facts, intrinsic: str) -> dict[str, str]:
-    if (fact := facts.get(intrinsic)) is None or fact.formula is None:
-        return {}
-    fields = (parameter.partition(".")[2] for parameter in fact.formula.parameters)
-    return dict(zip(fields, fact.inputs or (), strict=True))
+    arguments = facts[intrinsic].arguments if intrinsic in facts else []
+    return {parameter.partition(".")[2]: fact_id for parameter, fact_id in arguments}
 
 
 def _add_target(ledger: Ledger) -> None:
@@ -221,7 +219,3 @@ def _add_target(ledger: Ledger) -> None:
         return
     if abs(ledger[TARGET] / ledger["model.target"] - 1) >= _FROM_THE_MODEL:
         _add_gap(ledger, "target", TARGET, "model.target")
-
-
-def _copy(ledger: Ledger) -> Ledger:
-    return Ledger.holding(ledger.facts, *ledger.currencies(""))
